@@ -2,8 +2,9 @@
 export STACK CONFIG MACHINE
 
 # One set of flags for everything, so that each package is compiled once.
+# Pulumi's generated SDKs compile a third faster without inlining and debug data.
 export CGO_ENABLED := 0
-export GOFLAGS := -trimpath -buildvcs=false
+export GOFLAGS := -trimpath -buildvcs=false '-gcflags=github.com/pulumi/pulumi-...=-l -dwarf=false'
 
 slipway := go run ./cmd/slipway
 

@@ -1,7 +1,7 @@
 // Command pulumi-resource-slipway is the provider plugin. Pulumi starts it, and it has two more uses:
 //
-//	pulumi-resource-slipway gateway SITE                 serve a local cluster's machines
-//	pulumi-resource-slipway standin PACKAGE PROVIDER ... be an official plugin's stand-in
+//	pulumi-resource-slipway gateway SITE        serve a local cluster's machines
+//	pulumi-resource-slipway standin PACKAGE ... be an official plugin's stand-in
 package main
 
 import (
@@ -16,7 +16,6 @@ import (
 	"github.com/slipway/slipway/internal/cloud/local/host"
 	"github.com/slipway/slipway/internal/plugin"
 	"github.com/slipway/slipway/internal/provider"
-	"github.com/slipway/slipway/internal/standin"
 )
 
 func main() {
@@ -31,7 +30,7 @@ func run(args []string) error {
 	case len(args) == 2 && args[0] == provider.GatewayArgument:
 		return host.Site(args[1]).ServeGateway()
 	case len(args) > 2 && args[0] == "standin":
-		return standin.Serve(args[1], args[2], args[3:])
+		return standIn(args[1], args[2:])
 	}
 	return plugin.Serve(args, func(ctx context.Context, engine string) (pulumirpc.ResourceProviderServer, error) {
 		connection, err := grpc.NewClient(engine, grpc.WithTransportCredentials(insecure.NewCredentials()))

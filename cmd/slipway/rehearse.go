@@ -1,13 +1,15 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/slipway/slipway/internal/rehearsal"
 	"github.com/slipway/slipway/internal/workspace"
@@ -20,36 +22,33 @@ func rehearse(ctx context.Context, t target) error {
 	if err := errors.Join(err, os.RemoveAll(result), t.checkName()); err != nil {
 		return err
 	}
-	if cloud := file.Cloud(); cloud != "aws" {
-		return fmt.Errorf("slipway:cloud is %s: only aws can be rehearsed; name its stack file with CONFIG=<file>", cmp.Or(cloud, "missing"))
+	cloud, ok := rehearsal.Clouds[file.Cloud()]
+	if !ok {
+		return fmt.Errorf("slipway:cloud is %s: only %s can be rehearsed; name such a stack file with CONFIG=<file>",
+			cmp.Or(file.Cloud(), "missing"), strings.Join(slices.Sorted(maps.Keys(rehearsal.Clouds)), ", "))
 	}
 	if !rehearsal.Isolated() {
-		return isolate(ctx)
+		return isolate(ctx, cloud)
 	}
 	outlast()
-	r, err := rehearsal.Start(ctx, t.stack, file)
+	r, err := cloud.Start(ctx, t.stack, file)
 	if err != nil {
 		return err
 	}
 	defer r.Stop()
-	if err := r.Run(ctx, "up", "--yes", "--skip-preview", "--suppress-outputs"); err != nil {
+	state, err := r.Perform(ctx)
+	if err != nil {
 		return err
 	}
-	var state bytes.Buffer
-	export := r.Command(ctx, "stack", "export", "--show-secrets")
-	export.Stdout = &state
-	if err := export.Run(); err != nil {
-		return err
-	}
-	fmt.Printf("The rehearsal passed. Nothing was made on AWS, and no machine booted. What would be made is in %s.\n", result)
-	return os.WriteFile(result, state.Bytes(), 0o600)
+	fmt.Printf("The rehearsal passed. Nothing was made in the cloud, and no machine booted. What would be made is in %s.\n", result)
+	return os.WriteFile(result, state, 0o600)
 }
 
-func isolate(ctx context.Context) error {
+func isolate(ctx context.Context, cloud *rehearsal.Cloud) error {
 	if err := rehearsal.Possible(ctx); err != nil {
 		return errors.Join(err, becomeRoot())
 	}
-	again, err := rehearsal.Isolate(ctx)
+	again, err := cloud.Isolate(ctx)
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,9 @@ func Open(progress io.Writer) (*Kit, error) {
 	return &Kit{dir: dir, progress: log.New(progress, "kit: ", 0)}, nil
 }
 
+// Dir returns the cache directory.
+func (k *Kit) Dir() string { return k.dir }
+
 // Prepare installs all that a local stack needs, with downloads running beside the Go builds.
 func (k *Kit) Prepare(ctx context.Context, v release.Versions) error {
 	if err := checkVersions(v); err != nil {

@@ -21,7 +21,12 @@ var tools = map[string]source{
 	"pulumi":                 condaPackage{name: "pulumi-core", version: "3.125.0", build: "ha8f183a_0"},
 	"shellcheck":             condaPackage{name: "shellcheck", version: "0.11.0", build: "ha770c72_1"},
 	"terraform-provider-aws": condaPackage{name: "terraform-provider-aws", version: "6.46.0", build: "h520bb56_0"},
+	"terraform-provider-oci": condaPackage{name: "terraform-provider-oci", version: "8.3.0", build: "h520bb56_0"},
 	"terraform-provider-tls": condaPackage{name: "terraform-provider-tls", version: "4.3.0", build: "h520bb56_0"},
+	"pulumi-resource-kubernetes": goBuild{
+		name: "pulumi-resource-kubernetes", version: "2026.01.15", pinned: "kubernetes-plugin",
+		programs: map[string]string{"pulumi-resource-kubernetes": "."},
+	},
 	// Later versions of the SDK no longer hold the language host.
 	"pulumi-language-go": goBuild{
 		name: "pulumi-language-go", version: "3.52.0", pinned: "language",

@@ -79,7 +79,7 @@ var gate = kind[resource.Gate]{
 		return nil
 	},
 	apply: func(ctx context.Context, c call, old *resource.Gate, in resource.Gate) (outputs, error) {
-		if old == nil || reflect.DeepEqual(old.Disruptive, in.Disruptive) || rehearsing() {
+		if old == nil || reflect.DeepEqual(old.Disruptive, in.Disruptive) || Rehearsing() {
 			return nil, nil
 		}
 		s, err := c.open(ctx, in.Store)
@@ -103,7 +103,7 @@ var ready = kind[resource.Ready]{
 		if err != nil {
 			return nil, err
 		}
-		if rehearsing() {
+		if Rehearsing() {
 			c.warn("this is a rehearsal: no machine has booted, so there is nothing to wait for")
 			return nil, s.Put(ctx, spec.ReadyKey, store.JSON(in.Facts))
 		}
@@ -111,7 +111,7 @@ var ready = kind[resource.Ready]{
 	},
 	sound: func(ctx context.Context, c call, in resource.Ready) (bool, error) {
 		s, err := c.open(ctx, in.Store)
-		if err != nil || rehearsing() {
+		if err != nil || Rehearsing() {
 			return true, err
 		}
 		reports, err := health.Current(ctx, health.NewReader(s, spec.StatusPrefix))

@@ -61,8 +61,8 @@ func (c call) waiter(s store.Store) health.Waiter {
 	return health.Waiter{Store: s, Progress: c.progress}
 }
 
-// rehearsing comes from the environment so that no stack file can switch the wait off.
-func rehearsing() bool { return os.Getenv("SLIPWAY_REHEARSAL") == "1" }
+// Rehearsing comes from the environment so that no stack file can switch the wait off.
+func Rehearsing() bool { return os.Getenv("SLIPWAY_REHEARSAL") == "1" }
 
 // GetPluginInfo implements the provider protocol.
 func (*Server) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {

@@ -1,102 +1,70 @@
-// Package rehearsal runs an AWS stack file with the real engine and provider against an emulator,
+// Package rehearsal runs a cloud's stack file with the real engine against an emulator,
 // in a network namespace that has no way out.
 package rehearsal
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/slipway/slipway/internal/cloud/aws/moto"
-	"github.com/slipway/slipway/internal/command"
 	"github.com/slipway/slipway/internal/kit"
-	"github.com/slipway/slipway/internal/spec"
 	"github.com/slipway/slipway/internal/workspace"
 )
 
-// marker tells the provider that no machine will boot, and a process that Isolate has started it.
-const marker = "SLIPWAY_REHEARSAL"
+// Clouds holds those that can be rehearsed, by the value of slipway:cloud.
+var Clouds = map[string]*Cloud{"aws": AWS}
 
-// Isolated reports whether this process has loopback for its only network, as after Isolate.
-func Isolated() bool {
-	links, err := net.Interfaces()
-	return os.Getenv(marker) == "1" && err == nil && !slices.ContainsFunc(links, func(l net.Interface) bool {
-		return l.Flags&net.FlagUp != 0 && l.Flags&net.FlagLoopback == 0
-	})
+// Cloud says how one cloud is rehearsed.
+type Cloud struct {
+	// Tools are the kit's that it needs.
+	Tools []string
+	// Variables are the prefixes of the environment variables that could lead to the real cloud.
+	Variables []string
+	// Package is that of its provider. Of the provider's settings only Kept are passed on, since the rest may
+	// name credentials, accounts or endpoints.
+	Package string
+	Kept    []string
+	// PreviewOnly says that the emulator only answers look-ups.
+	PreviewOnly bool
+	// Emulate starts the emulator, holding what the stack file names as existing.
+	Emulate func(ctx context.Context, k *kit.Kit, stackFile []byte, log io.Writer) (Emulator, error)
 }
 
-// unshare starts what follows in network and mount namespaces of its own, which an unprivileged user gets with a user namespace.
-func unshare() []string {
-	args := []string{"unshare", "--net", "--mount"}
-	if os.Geteuid() != 0 {
-		args = append(args, "--map-root-user")
-	}
-	return append(args, "sh", "-c", `PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"`, "sh")
-}
-
-// Possible says why this process cannot make the namespaces, or returns nil.
-func Possible(ctx context.Context) error {
-	if _, err := command.Run(ctx, append(unshare(), "true")...); err != nil {
-		return fmt.Errorf("a rehearsal needs Linux with unshare and ip, and root or user namespaces: %w", err)
-	}
-	return nil
-}
-
-// Isolate downloads all that a rehearsal needs, and returns the command that runs this program again
-// with no network and none of the user's AWS or proxy settings.
-func Isolate(ctx context.Context) (*exec.Cmd, error) {
-	k, err := kit.Open(os.Stderr)
-	self, selfErr := os.Executable()
-	if err := errors.Join(err, selfErr); err != nil {
-		return nil, err
-	}
-	for _, tool := range []string{"moto_server", "terraform-provider-aws", "terraform-provider-tls", "pulumi", "pulumi-language-go", "kubectl"} {
-		if _, err := k.Tool(ctx, tool); err != nil {
-			return nil, err
-		}
-	}
-	for _, toolchain := range []string{os.Getenv("GOTOOLCHAIN"), spec.AgentToolchain} {
-		if _, err := command.Run(ctx, "env", "GOTOOLCHAIN="+toolchain, "go", "list", "-deps", ".", "./cmd/..."); err != nil {
-			return nil, err
-		}
-	}
-	args := slices.Concat(unshare(), []string{self}, os.Args[1:])
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
-		return strings.HasPrefix(name, "AWS_") || strings.HasSuffix(name, "_PROXY")
-	}), marker+"=1")
-	return cmd, nil
+// Emulator stands in for a cloud's API.
+type Emulator interface {
+	// Environment leads the cloud's provider to the emulator.
+	Environment() []string
+	Stop()
 }
 
 // Rehearsal is a new stack with an emulator of its own.
 type Rehearsal struct {
 	*workspace.Workspace
-	*moto.Server
+	Emulator
 	// Log is the path of the emulator's log.
 	Log string
-}
 
-// reachesOut picks the AWS provider's settings that name credentials, accounts or endpoints.
-func reachesOut(key string) bool {
-	return strings.HasPrefix(key, "aws:") && !slices.Contains([]string{"aws:region", "aws:defaultTags", "aws:ignoreTags"}, key)
+	cloud *Cloud
 }
 
 // Start forgets any earlier rehearsal of the stack and begins another. Stop ends it.
-func Start(ctx context.Context, stack string, file *workspace.StackFile) (*Rehearsal, error) {
+func (c *Cloud) Start(ctx context.Context, stack string, file *workspace.StackFile) (*Rehearsal, error) {
 	k, kitErr := kit.Open(os.Stderr)
-	file, text, err := file.Offline(reachesOut)
+	file, text, err := file.Offline(func(key string) bool {
+		name, providers := strings.CutPrefix(key, c.Package+":")
+		return providers && !slices.Contains(c.Kept, name)
+	})
 	if err := errors.Join(err, kitErr, workspace.Rehearsals.Discard(stack)); err != nil {
 		return nil, err
 	}
-	r := &Rehearsal{Log: filepath.Join(workspace.Dir, workspace.Rehearsals.Name, stack+".log")}
+	r := &Rehearsal{Log: filepath.Join(workspace.Dir, workspace.Rehearsals.Name, stack+".log"), cloud: c}
 	if r.Workspace, err = workspace.Rehearsals.Open(ctx, stack, file); err != nil {
 		return nil, err
 	}
@@ -104,10 +72,39 @@ func Start(ctx context.Context, stack string, file *workspace.StackFile) (*Rehea
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = log.Close() }() // the emulator has its own copy
-	if r.Server, err = moto.Start(ctx, k, text, log); err != nil {
+	defer func() { _ = log.Close() }() // an emulator that writes later is a process, with its own copy
+	if r.Emulator, err = c.Emulate(ctx, k, text, log); err != nil {
 		return nil, fmt.Errorf("%w; its log is %s", err, r.Log)
 	}
 	r.Env = r.Environment()
 	return r, nil
+}
+
+// Perform makes the stack, or only plans it, and returns the resources in the format of pulumi stack export.
+func (r *Rehearsal) Perform(ctx context.Context) (state json.RawMessage, err error) {
+	if !r.cloud.PreviewOnly {
+		if err := r.Run(ctx, "up", "--yes", "--skip-preview", "--suppress-outputs"); err != nil {
+			return nil, err
+		}
+		err = r.Read(ctx, &state, "stack", "export", "--show-secrets")
+		return state, err
+	}
+	var plan struct {
+		Steps []struct{ NewState json.RawMessage }
+	}
+	if err := r.Read(ctx, &plan, "preview", "--json"); err != nil {
+		// Again, for people to read.
+		return nil, cmp.Or(r.Run(ctx, "preview", "--suppress-outputs"), err)
+	}
+	var export struct {
+		Version    int `json:"version"`
+		Deployment struct {
+			Resources []json.RawMessage `json:"resources"`
+		} `json:"deployment"`
+	}
+	export.Version = 3
+	for _, step := range plan.Steps {
+		export.Deployment.Resources = append(export.Deployment.Resources, step.NewState)
+	}
+	return json.MarshalIndent(export, "", "    ")
 }

@@ -17,7 +17,7 @@ import (
 )
 
 type provider struct {
-	pulumirpc.UnimplementedResourceProviderServer
+	Base
 	tf *terraform.Provider
 }
 
@@ -29,11 +29,6 @@ func unmarshal(s *structpb.Struct) (resource.PropertyMap, error) {
 
 func marshal(m resource.PropertyMap) (*structpb.Struct, error) {
 	return plugin.MarshalProperties(m, wireOptions)
-}
-
-// GetPluginInfo claims a version above any SDK's, because the engine warns of a plugin older than the one asked for.
-func (p *provider) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
-	return &pulumirpc.PluginInfo{Version: "999.0.0"}, nil
 }
 
 func (p *provider) Cancel(ctx context.Context, _ *emptypb.Empty) (*emptypb.Empty, error) {

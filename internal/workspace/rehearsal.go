@@ -12,7 +12,9 @@ import (
 )
 
 // Rehearsals is the project of cloud stacks that run against an emulator.
-var Rehearsals = Scratch{Name: ".rehearsal", Standins: []string{"tls", "aws"}, Wrapper: filepath.Join(Dir, ".rehearsal", "pulumi")}
+var Rehearsals = Scratch{
+	Name: ".rehearsal", Standins: []string{"tls", "kubernetes", "aws", "oci", "xenorchestra"}, Wrapper: filepath.Join(Dir, ".rehearsal", "pulumi"),
+}
 
 // Discard drops a stack's state and config without deleting anything that the state names.
 func (s Scratch) Discard(stack string) (err error) {

@@ -23,14 +23,14 @@ import (
 type Scratch struct {
 	// Name is the directory's.
 	Name string
-	// Standins are the Pulumi packages whose plugins are stood in for.
+	// Standins are the Pulumi packages whose plugins are stood in for. Each is installed when a stack first uses it.
 	Standins []string
 	// Wrapper is the path of the script that runs Pulumi on the project.
 	Wrapper string
 }
 
 // Local is the project of local stacks.
-var Local = Scratch{Name: ".local", Standins: []string{"tls"}, Wrapper: filepath.Join(Dir, "bin", "pulumi")}
+var Local = Scratch{Name: ".local", Standins: []string{"tls", "kubernetes"}, Wrapper: filepath.Join(Dir, "bin", "pulumi")}
 
 func (s Scratch) path(parts ...string) string {
 	return filepath.Join(Dir, s.Name, filepath.Join(parts...))
@@ -109,16 +109,12 @@ func (s Scratch) install(ctx context.Context) error {
 	for tool, dir := range map[string]string{"pulumi": plugins, "pulumi-language-go": plugins, "kubectl": filepath.Join(Dir, "bin")} {
 		tasks.Go(func() error { return bring(ctx, k, tool, filepath.Join(dir, tool)) })
 	}
-	launch := "#!/bin/sh\ncd " + quote(root) + " && exec " + quote(filepath.Join(project, "programs", "pulumi-resource-slipway"))
+	launch := "#!/bin/sh\ncd " + quote(root) + " && SLIPWAY_CACHE=" + quote(k.Dir()) + " exec " + quote(filepath.Join(project, "programs", "pulumi-resource-slipway"))
 	settings := "name: slipway\nruntime: {name: go, options: {binary: programs/slipway}}\nplugins:\n  providers:\n  - {name: slipway, path: plugins}\n"
 	for _, pkg := range s.Standins {
 		settings += "  - {name: " + pkg + ", path: plugins}\n"
 		tasks.Go(func() error {
-			provider, err := k.Tool(ctx, "terraform-provider-"+pkg)
-			if err != nil {
-				return err
-			}
-			return write(s.path("plugins", "pulumi-resource-"+pkg), launch+" standin "+pkg+" "+quote(provider)+` "$@"`+"\n", 0o700)
+			return write(s.path("plugins", "pulumi-resource-"+pkg), launch+" standin "+pkg+` "$@"`+"\n", 0o700)
 		})
 	}
 	if _, err := os.Stat(s.path("passphrase")); err != nil {

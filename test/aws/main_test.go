@@ -15,6 +15,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/slipway/slipway/internal/cloud/aws/moto"
 	"github.com/slipway/slipway/internal/rehearsal"
 	"github.com/slipway/slipway/internal/workspace"
 )
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 	if err := errors.Join(os.Chdir("../.."), rehearsal.Possible(ctx), prepare(ctx)); err != nil {
 		log.Fatal(err)
 	}
-	again, err := rehearsal.Isolate(ctx)
+	again, err := rehearsal.AWS.Isolate(ctx)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -99,13 +100,13 @@ func start(t *testing.T, name, example, changes string) stack {
 	path, config := merged(t, "stacks/examples/"+example+".yaml", changes)
 	file, err := workspace.ReadStackFile(path)
 	must(t, err)
-	r, err := rehearsal.Start(context.Background(), name, file)
+	r, err := rehearsal.AWS.Start(context.Background(), name, file)
 	must(t, err)
 	t.Cleanup(func() {
 		r.Stop()
 		must(t, workspace.Rehearsals.Discard(name))
 	})
-	return stack{r, account{t, r.URL, config["aws:region"].(string)}}
+	return stack{r, account{t, r.Emulator.(*moto.Server).URL, config["aws:region"].(string)}}
 }
 
 // try runs a Pulumi command with changes to the stack's first config, and returns what it printed.
