@@ -17,6 +17,8 @@ type Facts struct {
 	Fixed map[string]Fixed `json:"fixed"`
 	// Versions holds, by config key, those that move forward one minor at a time.
 	Versions map[string]string `json:"versions"`
+	// Growing holds, by config key, the sizes of disks that cannot shrink.
+	Growing map[string]int `json:"growing,omitempty"`
 	// Signer and Trusted identify generations of the certificate authorities.
 	Signer  string   `json:"signer"`
 	Trusted []string `json:"trusted"`
@@ -46,6 +48,21 @@ func (f Facts) AllowFixed(next Facts) error {
 		if now, ok := next.Fixed[key]; ok && now.Value != f.Fixed[key].Value {
 			problems.add(key, now.Value, "it was %s and cannot change, because %s; set it back, or build a new stack",
 				cmp.Or(f.Fixed[key].Value, "not set"), now.Why)
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// AllowGrowth returns an error if next shrinks a disk. Only the facts of an update that finished count,
+// so that a size which the cloud had no room for can be taken back.
+func (f *Facts) AllowGrowth(next Facts) error {
+	if f == nil {
+		return nil
+	}
+	var problems refusals
+	for _, key := range slices.Sorted(maps.Keys(f.Growing)) {
+		if now, ok := next.Growing[key]; ok && now < f.Growing[key] {
+			problems.add(key, fmt.Sprint(now), "the disks have %d GiB and cannot shrink; set it back", f.Growing[key])
 		}
 	}
 	return errors.Join(problems...)
