@@ -32,7 +32,7 @@ var versionPattern = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 func (c completer) walk(path string, v reflect.Value, tag reflect.StructTag) {
 	if need := tag.Get("needs"); need != "" && !v.IsZero() && !slices.Contains(c.cloud.Features, need) {
 		state := Set
-		if value := reflect.Indirect(v); value.Kind() != reflect.Struct {
+		if value := reflect.Indirect(v); value.Kind() != reflect.Struct && (value.Kind() != reflect.Map || value.Type().Elem().Kind() != reflect.Struct) {
 			state = fmt.Sprint("is ", value)
 		}
 		c.Say(path, state, "cloud %s cannot honour it; remove it", c.cloud.Name)
@@ -47,6 +47,7 @@ func (c completer) walk(path string, v reflect.Value, tag reflect.StructTag) {
 	}
 	v = reflect.Indirect(v)
 	switch value := v.Interface().(type) {
+	case Tree:
 	case Version:
 		if !versionPattern.MatchString(string(value)) {
 			c.Add(path, value, `a version has three numbers, such as "1.34.3"`)

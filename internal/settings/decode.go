@@ -74,6 +74,10 @@ func decode(path string, in any, out reflect.Value, tag reflect.StructTag, p *Pr
 		}
 		return
 	}
+	if tree, isTree := out.Addr().Interface().(*Tree); isTree {
+		decodeTree(path, in, tree, p)
+		return
+	}
 	_, isText := out.Addr().Interface().(encoding.TextUnmarshaler)
 	switch kind := out.Kind(); {
 	case kind == reflect.Slice:
@@ -87,7 +91,9 @@ func decode(path string, in any, out reflect.Value, tag reflect.StructTag, p *Pr
 		}
 	case kind == reflect.Map || kind == reflect.Struct && !isText:
 		entries, isMap := in.(map[string]any)
-		if !isMap && !blank {
+		if _, isSwitch := in.(bool); isSwitch && kind == reflect.Struct {
+			refuse("write {} for the defaults or keys and values%s, or leave the key out", keysOf(out.Type()))
+		} else if !isMap && !blank {
 			refuse("it takes keys and values%s", keysOf(out.Type()))
 		} else if kind == reflect.Map {
 			decodeMap(path, entries, out, tag, p)
@@ -104,7 +110,7 @@ func decode(path string, in any, out reflect.Value, tag reflect.StructTag, p *Pr
 }
 
 func keysOf(t reflect.Type) string {
-	if t.Kind() != reflect.Struct {
+	if t.Kind() != reflect.Struct || t.NumField() == 0 {
 		return ""
 	}
 	var keys []string
@@ -137,6 +143,10 @@ func decodeMap(path string, entries map[string]any, out reflect.Value, tag refle
 func decodeStruct(path string, entries map[string]any, out reflect.Value, p *Problems) {
 	known, seen := fields(out.Type()), map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if len(known) == 0 {
+			p.Say(join(path, key), "is not a known key", "write {} after %s:%s", Namespace, path)
+			continue
+		}
 		distance := func(f field) int {
 			return levenshtein.ComputeDistance(strings.ToLower(strings.TrimSpace(key)), strings.ToLower(f.key))
 		}

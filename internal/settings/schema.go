@@ -47,6 +47,7 @@ func schemaOf(t reflect.Type, tag reflect.StructTag) *Schema {
 	}
 	switch kind := t.Kind(); {
 	case tag.Get("secret") != "" && kind == reflect.String: // text, or Pulumi's {secure: ...}
+	case t == reflect.TypeFor[Tree](): // a map, or text
 	case kind == reflect.String || reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		s.Type = "string"
 		if s.Default != nil {
