@@ -11,13 +11,14 @@ import (
 	"github.com/slipway/slipway/internal/platform"
 	"github.com/slipway/slipway/internal/spec"
 	"github.com/slipway/slipway/internal/store"
+	"github.com/slipway/slipway/internal/volume"
 )
 
 type machine struct {
 	s3Store
 	boot     spec.Boot
 	metadata *imds.Client
-	volume
+	volume   volume.Etcd
 }
 
 // Connect returns AWS as the instance that this runs on sees it. It calls nothing yet.

@@ -1,4 +1,4 @@
-package aws
+package volume
 
 import (
 	"crypto/rand"
