@@ -102,6 +102,9 @@ func (b goBuild) compile(ctx context.Context, src, bin string) error {
 
 // selectVersion moves the copy to b.version if another is pinned, and returns the -mod flag to build with.
 func (b goBuild) selectVersion(ctx context.Context, sh shell) (string, error) {
+	if b.pinned == "" {
+		return "-mod=mod", nil
+	}
 	if len(b.modules) == 0 {
 		return "-mod=readonly", nil
 	}
@@ -116,16 +119,25 @@ func (b goBuild) selectVersion(ctx context.Context, sh shell) (string, error) {
 	return "-mod=mod", sh.run(ctx, "go", args...)
 }
 
+// download returns the directory of a module's source.
+func download(ctx context.Context, sh shell, module string) (string, error) {
+	out, err := sh.output(ctx, "go", "mod", "download", "-json", module)
+	if err != nil {
+		return "", err
+	}
+	var found struct{ Dir string }
+	if err := json.Unmarshal([]byte(out), &found); err != nil {
+		return "", fmt.Errorf("go mod download: %w", err)
+	}
+	return found.Dir, nil
+}
+
 func (b goBuild) trim(ctx context.Context, sh shell) error {
-	out, err := sh.output(ctx, "go", "mod", "download", "-json", b.modules[0])
+	dir, err := download(ctx, sh, b.modules[0])
 	if err != nil {
 		return err
 	}
-	var module struct{ Dir string }
-	if err := json.Unmarshal([]byte(out), &module); err != nil {
-		return fmt.Errorf("go mod download: %w", err)
-	}
-	text, err := os.ReadFile(filepath.Join(module.Dir, "main.go"))
+	text, err := os.ReadFile(filepath.Join(dir, "main.go"))
 	if err != nil {
 		return err
 	}

@@ -28,10 +28,8 @@ func checkVersions(v release.Versions) error {
 // artifactSource says where the programs of an upstream download come from.
 func artifactSource(a release.Artifact) (source, error) {
 	switch {
-	case slices.Contains(release.NodePrograms, a.Name):
-		return condaPackage{name: "kubernetes-node", version: a.Version}, nil
-	case slices.Contains(release.ControlPlanePrograms, a.Name):
-		return condaPackage{name: "kubernetes-server", version: a.Version}, nil
+	case strings.HasPrefix(a.Name, "kube"):
+		return kubernetes(a.Name, a.Version), nil
 	case a.Name == "runc":
 		return condaPackage{name: "runc", version: a.Version}, nil
 	case a.Name == "etcd":

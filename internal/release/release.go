@@ -31,7 +31,10 @@ var Defaults = Versions{
 }
 
 // KitKubernetes lists the Kubernetes versions that the kit can serve.
-var KitKubernetes = []string{"1.33.4", "1.34.0", "1.34.3"}
+var KitKubernetes = append([]string{"1.33.4", "1.34.0", "1.34.3"}, BuiltKubernetes...)
+
+// BuiltKubernetes lists those of them that it must compile, which takes long.
+var BuiltKubernetes = []string{"1.36.3", "1.37.2"}
 
 // PauseImage is the sandbox image of every pod.
 const PauseImage = "registry.k8s.io/pause:3.10"
