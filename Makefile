@@ -8,13 +8,13 @@ export GOFLAGS := -trimpath -buildvcs=false '-gcflags=github.com/pulumi/pulumi-.
 
 slipway := go run ./cmd/slipway
 
-.PHONY: help up preview destroy status logs rehearse airgap test lint e2e e2e-day-two e2e-aws schema
+.PHONY: help up preview summary destroy status logs rehearse airgap test lint e2e e2e-day-two e2e-aws schema
 
 help:
-	@echo 'make up | preview | destroy | status | logs MACHINE=m | rehearse | airgap   [STACK=name] [CONFIG=file]'
+	@echo 'make up | preview | summary | destroy | status | logs MACHINE=m | rehearse | airgap   [STACK=name] [CONFIG=file]'
 	@echo 'make test | lint | e2e | e2e-day-two | e2e-aws | schema'
 
-up preview destroy status logs rehearse airgap:
+up preview summary destroy status logs rehearse airgap:
 	@$(slipway) $@
 
 test:

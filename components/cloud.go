@@ -68,6 +68,8 @@ type Traits struct {
 	Credentials string
 	// Fixed holds, by config key, the cloud's own settings that cannot change once a cluster exists.
 	Fixed map[string]Fixed
+	// Growing holds, by config key, the sizes in GiB of disks that cannot shrink.
+	Growing map[string]int
 }
 
 // Fixed is a value that cannot change, and the reason.
@@ -82,6 +84,9 @@ type Integration struct {
 	Manifests  pulumi.StringArrayInput
 	// Registries are kubelet image patterns that machines may pull from as themselves.
 	Registries []string
+	// Issuer is a URL at which the cloud can publish the keys of service accounts. Tokens name it while
+	// any account has a role, and are accepted with it always, so that switching breaks no running pod.
+	Issuer pulumi.StringInput
 }
 
 // GroupArgs is what the machines of one group have in common.

@@ -33,6 +33,7 @@ func (p *Plan) facts() spec.Facts {
 		},
 		Versions: map[string]string{"kubernetes.version": s.Release().Kubernetes, "versions.etcd": s.Release().Etcd},
 		Signer:   s.Pki.signer().String(),
+		Growing:  traits.Growing,
 	}
 	maps.Copy(f.Fixed, traits.Fixed)
 	for name, pool := range s.NodePools {

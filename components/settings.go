@@ -1,6 +1,10 @@
 package components
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"github.com/slipway/slipway/components/addons"
+)
 
 // Limits of one cluster. Those of etcd and the control plane stand in their settings.
 const (
@@ -15,16 +19,17 @@ type Settings struct {
 	Kubernetes   KubernetesSettings          `json:"kubernetes"`
 	Versions     VersionSettings             `json:"versions" doc:"Versions of the other components. Default: those that this release of Slipway is tested with."`
 	Mirror       MirrorSettings              `json:"mirror" doc:"Where machines download from instead of upstream."`
-	CNI          string                      `json:"cni" enum:"flannel,none" default:"flannel" doc:"The pod network. With none, you install your own and the update ends when nodes have registered."`
+	CNI          string                      `json:"cni" enum:"flannel,cilium,none" default:"flannel" doc:"The pod network. With none, you install your own and the update ends when nodes have registered."`
 	Network      NetworkSettings             `json:"network"`
 	API          APISettings                 `json:"api"`
 	SSH          *SSHSettings                `json:"ssh" needs:"ssh" doc:"Opens SSH. Default: no key and no open port."`
-	DNS          *DNSSettings                `json:"dns" needs:"dns" doc:"Makes DNS records for the API."`
+	DNS          *DNSSettings                `json:"dns" needs:"dns" doc:"Makes DNS records for the API, and on xen and ssh for every machine."`
 	Tags         map[string]string           `json:"tags" needs:"tags" doc:"Put on everything that the cloud can tag."`
 	Pki          PkiSettings                 `json:"pki"`
 	Etcd         EtcdSettings                `json:"etcd"`
 	ControlPlane ControlPlaneSettings        `json:"controlPlane"`
 	NodePools    map[string]NodePoolSettings `json:"nodePools" doc:"Workers, by pool name. With no pool, pods run on the control plane."`
+	Addons       addons.Settings             `json:"addons" doc:"What makes the cluster ready for applications. Pulumi needs a route to the API to install them."`
 }
 
 // KubernetesSettings configures Kubernetes itself.
@@ -73,8 +78,9 @@ type SSHSettings struct {
 
 // DNSSettings names the API.
 type DNSSettings struct {
-	Name       string `json:"name" doc:"A private zone to make. The API is api.<name>."`
+	Name       string `json:"name" doc:"The cluster's domain, on AWS a private zone to make. The API is api.<name>."`
 	PublicZone string `json:"publicZone" doc:"An existing public zone that gets the record too."`
+	DynamicDNS
 }
 
 // Shape is the hardware and image of a group of machines.

@@ -92,7 +92,7 @@ func TestBadConfig(t *testing.T) {
 		"controlPlane: {diskGiB: 50}":            "slipway:controlPlane.diskGiB is 50: cloud local cannot honour it",
 		"ssh: {allowFrom: [10.0.0.0/8]}":         "slipway:ssh is set: cloud local cannot honour it",
 		"controlPlane: {size: m7i.large}":        "slipway:controlPlane.size is m7i.large: cloud local has small, medium and large",
-		"kubernetes: {version: 1.36.3}":          "slipway:kubernetes.version is 1.36.3: cloud local has 1.33.4, 1.34.0, 1.34.3",
+		"kubernetes: {version: 1.35.4}":          "slipway:kubernetes.version is 1.35.4: cloud local has 1.33.4, 1.34.0, 1.34.3",
 
 		// The rest.
 		"nodePools: {General: {count: 1}}":                                              "slipway:nodePools.General is not a usable name",

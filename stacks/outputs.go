@@ -33,6 +33,7 @@ func (s *Stack) Outputs() pulumi.Map {
 	outputs := pulumi.Map{
 		"kubeconfig": s.Kubeconfig.Text, "apiEndpoint": s.ControlPlane.Endpoint, "caCertificate": s.Pki.Kubernetes.Trust,
 		"machines": machines, "pools": pools, "inventory": inventory(s.Readiness.Machines), "network": network, "store": s.Cluster.StoreURL,
+		"summary": pulumi.String(summary(s.Cluster.Plan, s.SecurityGroups.Flows)),
 	}
 	if s.Cluster.SSHPrivateKey != nil {
 		outputs["sshPrivateKey"] = s.Cluster.SSHPrivateKey

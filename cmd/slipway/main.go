@@ -21,6 +21,7 @@ var commands = map[string]func(context.Context, target) error{
 	"up":       up,
 	"preview":  preview,
 	"destroy":  destroy,
+	"summary":  summary,
 	"status":   status,
 	"logs":     logs,
 	"tool":     tool,

@@ -64,7 +64,7 @@ func New(ctx *pulumi.Context, own *Settings) *Cloud {
 // Traits implements components.Cloud.
 func (c *Cloud) Traits() components.Traits {
 	traits := components.Traits{
-		Name: "aws", Features: []string{"aws", "ssh", "dns", "tags", "zones", "public", "ranges", "disks", "scaling", "spot"},
+		Name: "aws", Features: []string{"aws", "ssh", "dns", "tags", "zones", "public", "ranges", "disks", "scaling", "roles", "spot"},
 		// The balancer's nodes hear of a failed check some seconds later.
 		BalancerDelay: (healthCheckSeconds*healthCheckCount + 10) * time.Second,
 		Credentials:   c.credentials,

@@ -22,7 +22,7 @@ var pinnedModules embed.FS
 // A goBuild compiles programs inside a copy of one of the pinned modules.
 type goBuild struct {
 	name, version string
-	// pinned is the directory under modules/.
+	// pinned is the directory under modules/. Without it, the caller of compile writes the go.mod.
 	pinned string
 	// modules are released together, at version.
 	modules []string

@@ -31,7 +31,7 @@ func BuildAgent(ctx context.Context, dir, arch string) (binary []byte, digest st
 	defer func() { _ = lock.Close() }()
 
 	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out,
-		"github.com/slipway/slipway/cmd/slipway-node")
+		spec.Module+"/cmd/slipway-node")
 	build.Dir = dir
 	// An empty value would let that of "go env -w" through.
 	build.Env = append(os.Environ(), "GOTOOLCHAIN="+spec.AgentToolchain, "GOOS=linux", "GOARCH="+arch, "CGO_ENABLED=0", "GOWORK=off",

@@ -12,6 +12,8 @@ var kinds = map[string]untyped{
 	resource.SweepToken:    sweep.untyped(),
 	resource.ReadyToken:    ready.untyped(),
 
+	resource.DNSRecordToken: dnsRecord.untyped(),
+
 	resource.LocalStoreToken:    localStore.untyped(),
 	resource.LocalNetworkToken:  localNetwork.untyped(),
 	resource.LocalFirewallToken: localFirewall.untyped(),

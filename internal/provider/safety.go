@@ -47,7 +47,7 @@ var guard = kind[resource.Guard]{
 		if err != nil || last == nil && len(foundings) == 0 {
 			return err // nothing has run yet
 		}
-		return cmp.Or(old.Facts.AllowStep(in.Facts), cmp.Or(last, &old.Facts).AllowStep(in.Facts))
+		return cmp.Or(old.Facts.AllowStep(in.Facts), cmp.Or(last, &old.Facts).AllowStep(in.Facts), last.AllowGrowth(in.Facts))
 	},
 	// Specs are published only after the guard is in the state, so any that precede it are another cluster's.
 	apply: func(ctx context.Context, c call, old *resource.Guard, in resource.Guard) (outputs, error) {

@@ -9,6 +9,9 @@ const (
 	FetchPath = "/etc/slipway/fetch-agent"
 )
 
+// Module is the one that the agent and the provider are built from.
+const Module = "github.com/slipway/slipway"
+
 // AgentToolchain is exact, since another Go would give another binary and roll it out to every machine.
 const AgentToolchain = "go1.26.8"
 

@@ -9,14 +9,18 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/slipway/slipway/internal/kit"
+	"github.com/slipway/slipway/internal/spec"
 )
 
 // Scratch is a project, with its state, in a directory below Dir. Its name starts with a dot, as no stack's does.
@@ -102,6 +106,10 @@ func (s Scratch) install(ctx context.Context) error {
 	if err := errors.Join(err, rootErr); err != nil {
 		return err
 	}
+	program, err := programName()
+	if err != nil {
+		return err
+	}
 	project, plugins := filepath.Join(root, s.path()), filepath.Join(root, s.path("plugins"))
 	tasks, ctx := errgroup.WithContext(ctx)
 	tasks.Go(func() error { return build(ctx, s.path("programs")) })
@@ -110,7 +118,7 @@ func (s Scratch) install(ctx context.Context) error {
 		tasks.Go(func() error { return bring(ctx, k, tool, filepath.Join(dir, tool)) })
 	}
 	launch := "#!/bin/sh\ncd " + quote(root) + " && SLIPWAY_CACHE=" + quote(k.Dir()) + " exec " + quote(filepath.Join(project, "programs", "pulumi-resource-slipway"))
-	settings := "name: slipway\nruntime: {name: go, options: {binary: programs/slipway}}\nplugins:\n  providers:\n  - {name: slipway, path: plugins}\n"
+	settings := "name: slipway\nruntime: {name: go, options: {binary: programs/" + program + "}}\nplugins:\n  providers:\n  - {name: slipway, path: plugins}\n"
 	for _, pkg := range s.Standins {
 		settings += "  - {name: " + pkg + ", path: plugins}\n"
 		tasks.Go(func() error {
@@ -137,12 +145,19 @@ export PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true PULUMI_IGNORE_AMBIENT_PL
 exec plugins/pulumi "$@"
 `
 
+// programName is what go build calls the program, which may be that of another module that uses Slipway.
+func programName() (string, error) {
+	text, err := os.ReadFile("go.mod")
+	name, _, _ := module.SplitPathVersion(modfile.ModulePath(text))
+	return path.Base(name), err
+}
+
 // build compiles the program and the provider with the agent's settings, so that they share its cache.
 func build(ctx context.Context, dir string) error {
 	if _, err := os.Stat(dir); err != nil {
 		fmt.Fprintln(os.Stderr, "building the program and its provider")
 	}
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", dir+"/", ".", "./cmd/pulumi-resource-slipway")
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", dir+"/", ".", spec.Module+"/cmd/pulumi-resource-slipway")
 	cmd.Stdout, cmd.Stderr, cmd.Env = os.Stderr, os.Stderr, append(os.Environ(), "CGO_ENABLED=0")
 	return cmd.Run()
 }
