@@ -29,6 +29,8 @@ type kind[T any] struct {
 	changing bool
 	// keepsInputs says that the inputs of an update hold even if it fails.
 	keepsInputs bool
+	// foreseen says that apply touches nothing, so a preview calls it too.
+	foreseen bool
 }
 
 // untyped is a kind that takes its inputs as they come from the engine.
@@ -44,7 +46,7 @@ func (k kind[T]) untyped() untyped {
 		return &old, in, errors.Join(err, oldErr)
 	}
 	return untyped{
-		changing: k.changing, keepsInputs: k.keepsInputs,
+		changing: k.changing, keepsInputs: k.keepsInputs, foreseen: k.foreseen,
 		check: func(ctx context.Context, c call, oldProperties **structpb.Struct, properties *structpb.Struct) error {
 			old, in, err := both(oldProperties, properties)
 			if err != nil || k.check == nil {
@@ -120,7 +122,7 @@ func (s *Server) Diff(_ context.Context, r *pulumirpc.DiffRequest) (*pulumirpc.D
 
 // Create implements the provider protocol.
 func (s *Server) Create(_ context.Context, r *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
-	if r.Preview {
+	if r.Preview && !kindOf(r.Urn).foreseen {
 		return &pulumirpc.CreateResponse{}, nil
 	}
 	result, err := kindOf(r.Urn).apply(s.running, call{s, r.Urn}, nil, r.Properties)
@@ -136,7 +138,7 @@ func (s *Server) Update(_ context.Context, r *pulumirpc.UpdateRequest) (*pulumir
 	k := kindOf(r.Urn)
 	if r.Preview && k.changing {
 		return &pulumirpc.UpdateResponse{}, nil
-	} else if r.Preview {
+	} else if r.Preview && !k.foreseen {
 		return &pulumirpc.UpdateResponse{Properties: r.Olds}, nil
 	}
 	result, err := k.apply(s.running, call{s, r.Urn}, &r.OldInputs, r.News)

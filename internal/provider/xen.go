@@ -1,0 +1,81 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/slipway/slipway/internal/resource"
+)
+
+var xenLayout = kind[resource.XenLayout]{
+	foreseen: true,
+	check: func(_ context.Context, c call, old *resource.XenLayout, in resource.XenLayout) error {
+		if old == nil || holds(*old, in) == "" {
+			return nil
+		}
+		if keys := renewedBy(*old, in); len(keys) > 0 {
+			return fmt.Errorf("slipway:%s cannot change for %s: that takes a new VM, and Xen Orchestra would delete the old one with %s",
+				strings.Join(keys, " and slipway:"), in.Machine, holds(*old, in))
+		}
+		if old.Origin.NetworkConfig != in.Origin.NetworkConfig {
+			c.warn(in.Machine + " keeps the gateway and name servers that it was made with: only a new VM can take others, and this one holds data")
+		}
+		return nil
+	},
+	settle: func(old *resource.XenLayout, in resource.XenLayout) (outputs, error) {
+		return originOutput(keptOrigin(old, in))
+	},
+	apply: func(_ context.Context, _ call, _ *resource.XenLayout, in resource.XenLayout) (outputs, error) {
+		return originOutput(in.Origin)
+	},
+}
+
+func originOutput(origin resource.XenOrigin) (outputs, error) {
+	fields, err := resource.Convert[outputs](origin)
+	return outputs{"origin": fields}, err
+}
+
+// holds counts the data that the VM has now, and that which it alone will have after this update.
+func holds(old, in resource.XenLayout) string {
+	if old.Holds == "" && len(in.Repositories) == len(old.Repositories) {
+		return in.Holds
+	}
+	return old.Holds
+}
+
+// renewedBy returns the config keys whose change takes a new VM.
+func renewedBy(old, in resource.XenLayout) (keys []string) {
+	for _, key := range slices.Sorted(maps.Keys(old.Birth)) {
+		if old.Birth[key] != in.Birth[key] {
+			keys = append(keys, key)
+		}
+	}
+	// Neither a template that is made again under its name nor one that is renamed changes a machine.
+	if !slices.Equal(old.Template.Allowed, in.Template.Allowed) && old.Origin.Template != in.Origin.Template {
+		keys = append(keys, in.Template.Key)
+	}
+	if len(in.Repositories) != len(old.Origin.Repositories) {
+		return keys // Birth has the tiers
+	}
+	for i, choice := range in.Repositories {
+		if !slices.Contains(choice.Allowed, old.Origin.Repositories[i]) && !slices.Contains(keys, choice.Key) {
+			keys = append(keys, choice.Key)
+		}
+	}
+	return keys
+}
+
+func keptOrigin(old *resource.XenLayout, in resource.XenLayout) resource.XenOrigin {
+	if old == nil || len(renewedBy(*old, in)) > 0 || old.Origin.NetworkConfig != in.Origin.NetworkConfig && holds(*old, in) == "" {
+		return in.Origin
+	}
+	kept := old.Origin
+	// Its repositories are still allowed, so they were not that host's own.
+	if !slices.Contains(in.Hosts, kept.Host) {
+		kept.Host = in.Origin.Host
+	}
+	return kept
+}

@@ -1,0 +1,36 @@
+package resource
+
+// XenLayoutToken is the type of a XenLayout.
+const XenLayoutToken = "slipway:xen:Layout"
+
+// XenLayout precedes a VM and remembers what it was made of, which the program cannot. Its output is "origin":
+// the first Origin for as long as the settings allow it. A new one replaces the VM, and so is refused while the VM Holds data.
+type XenLayout struct {
+	Machine string `json:"machine"`
+	// Holds names the data that would go with the VM, if there is any.
+	Holds string `json:"holds"`
+	// Origin is what a VM made now would get.
+	Origin XenOrigin `json:"origin"`
+	// Template holds the name that Origin.Template was looked up by.
+	Template XenChoice `json:"template"`
+	// Hosts are those that the VM may stay on, and Repositories those that each of its disks may.
+	Hosts        []string    `json:"hosts"`
+	Repositories []XenChoice `json:"repositories"`
+	// Birth holds, by config key, whatever else only a new VM can be given.
+	Birth map[string]string `json:"birth"`
+}
+
+// XenChoice is what a config key allows.
+type XenChoice struct {
+	Key     string   `json:"key"`
+	Allowed []string `json:"allowed"`
+}
+
+// XenOrigin is what a VM is made of, by ids.
+type XenOrigin struct {
+	Template      string   `json:"template"`
+	Firmware      string   `json:"firmware"`
+	Host          string   `json:"host"`
+	Repositories  []string `json:"repositories"`
+	NetworkConfig string   `json:"networkConfig"`
+}
