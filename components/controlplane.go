@@ -10,7 +10,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/internal/bind"
-	"github.com/slipway/slipway/internal/firewall"
 	"github.com/slipway/slipway/internal/resource"
 	"github.com/slipway/slipway/internal/settings"
 	"github.com/slipway/slipway/internal/spec"
@@ -38,6 +37,7 @@ func (s *ControlPlaneSettings) check(dedicatedEtcd bool, p *Problems) {
 // APISettings configures how people reach the API.
 type APISettings struct {
 	Access    string         `json:"access" enum:"private,public" default:"private" doc:"Whether the API's balancer has a public address."`
+	Address   netip.Addr     `json:"address" needs:"lan" doc:"A free address in network.cidr, which one control-plane machine at a time holds for the API. Required on a LAN."`
 	AllowFrom []netip.Prefix `json:"allowFrom" needs:"ranges" doc:"Ranges that may connect. Required if public; if private, added to the machines' range."`
 	Port      int            `json:"port" default:"6443" min:"1" max:"29999" doc:"The port of the balancer and of the API servers."`
 	Names     []string       `json:"names" doc:"Further DNS names and addresses for the API's certificate."`
@@ -116,13 +116,13 @@ func NewControlPlane(ctx *pulumi.Context, name string, args *ControlPlaneArgs, o
 	}
 	machines := row{GroupArgs: GroupArgs{
 		Group: spec.ControlPlaneGroup, Shape: s.ControlPlane.Shape,
-		Firewall: []FirewallGroup{firewall.Machines, firewall.Nodes, firewall.ControlPlane},
+		Firewall: s.FirewallGroups(spec.ControlPlaneGroup),
 	}}
 	var etcdSpec pulumi.StringInput
 	if s.Etcd.Dedicated() {
 		etcdSpec = args.Etcd.published.Revision
 	} else {
-		machines.Firewall, machines.etcdVolumeGiB = append(machines.Firewall, firewall.Etcd), args.Etcd.volumeGiB
+		machines.etcdVolumeGiB = args.Etcd.volumeGiB
 	}
 	cp.published, err = c.publish(ctx, name, s.ControlPlane.Shape, c.controlPlaneSpec(args.Etcd.description), pulumi.Map{
 		"kubernetes": pki.Kubernetes.private(), "etcd": pki.Etcd.private(), "frontProxy": pki.FrontProxy.private(),

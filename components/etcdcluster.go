@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/internal/bind"
-	"github.com/slipway/slipway/internal/firewall"
 	"github.com/slipway/slipway/internal/resource"
 	"github.com/slipway/slipway/internal/settings"
 	"github.com/slipway/slipway/internal/spec"
@@ -28,9 +27,13 @@ type EtcdSettings struct {
 
 // SnapshotSettings schedules etcd's snapshots.
 type SnapshotSettings struct {
-	Every    Duration `json:"every" default:"1h" doc:"Time between snapshots. At least 10s."`
-	KeepDays int      `json:"keepDays" default:"14" min:"1" max:"3650" doc:"Days after which a snapshot is deleted."`
+	Every    Duration        `json:"every" default:"1h" doc:"Time between snapshots. At least 10s."`
+	KeepDays int             `json:"keepDays" default:"14" min:"1" max:"3650" doc:"Days after which a snapshot is deleted."`
+	Bucket   *BucketSettings `json:"bucket" needs:"lan" doc:"An S3-compatible bucket for the snapshots. Default: a copy on every core machine."`
 }
+
+// DefaultKeepDays is the default of SnapshotSettings.KeepDays.
+const DefaultKeepDays = 14
 
 // Dedicated reports whether etcd has machines of its own.
 func (s *EtcdSettings) Dedicated() bool { return s.Count != nil }
@@ -110,7 +113,7 @@ func NewEtcdCluster(ctx *pulumi.Context, name string, args *EtcdClusterArgs, opt
 			return nil, err
 		}
 		e.Machines, err = c.addMachines(ctx, name, &row{
-			GroupArgs:     GroupArgs{Group: spec.EtcdGroup, Shape: s.Shape, Firewall: []FirewallGroup{firewall.Machines, firewall.Etcd}},
+			GroupArgs:     GroupArgs{Group: spec.EtcdGroup, Shape: s.Shape, Firewall: c.Settings.FirewallGroups(spec.EtcdGroup)},
 			etcdVolumeGiB: e.volumeGiB, after: []pulumi.Resource{e.published},
 		}, c.child(e, args.SecurityGroups)...)
 		if err != nil {

@@ -3,6 +3,7 @@ package components
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/slipway/slipway/internal/firewall"
 	"github.com/slipway/slipway/internal/resource"
 	"github.com/slipway/slipway/internal/spec"
 )
@@ -15,6 +16,21 @@ type row struct {
 	publicAddresses []string
 	// after must be up to date before the row's first machine changes.
 	after []pulumi.Resource
+}
+
+// FirewallGroups returns those that a group's machines are in.
+func (s *Settings) FirewallGroups(group Group) []FirewallGroup {
+	switch {
+	case group == spec.EtcdGroup:
+		return []FirewallGroup{firewall.Machines, firewall.Etcd}
+	case group == spec.ControlPlaneGroup && s.Etcd.Dedicated():
+		return []FirewallGroup{firewall.Machines, firewall.Nodes, firewall.ControlPlane}
+	case group == spec.ControlPlaneGroup:
+		return []FirewallGroup{firewall.Machines, firewall.Nodes, firewall.ControlPlane, firewall.Etcd}
+	case s.NodePools[string(group)].Edge:
+		return []FirewallGroup{firewall.Machines, firewall.Nodes, firewall.Edge}
+	}
+	return []FirewallGroup{firewall.Machines, firewall.Nodes}
 }
 
 // addMachines makes a group's identity and single machines.

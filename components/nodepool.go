@@ -7,7 +7,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/internal/bind"
-	"github.com/slipway/slipway/internal/firewall"
 	"github.com/slipway/slipway/internal/spec"
 )
 
@@ -56,12 +55,9 @@ func NewNodePool(ctx *pulumi.Context, name string, args *NodePoolArgs, opts ...p
 	machines := row{
 		GroupArgs: GroupArgs{
 			Group: Group(args.Pool), Shape: s.Shape, Spot: s.Spot, Edge: s.Edge,
-			Firewall: []FirewallGroup{firewall.Machines, firewall.Nodes},
+			Firewall: c.Settings.FirewallGroups(Group(args.Pool)),
 		},
 		publicAddresses: s.PublicAddresses, after: []pulumi.Resource{p.published, args.ControlPlane},
-	}
-	if s.Edge {
-		machines.Firewall = append(machines.Firewall, firewall.Edge)
 	}
 	child := c.child(p, args.SecurityGroups)
 	if p.Machines, err = c.addMachines(ctx, name, &machines, child...); err != nil {

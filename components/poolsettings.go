@@ -21,17 +21,19 @@ type NodePoolSettings struct {
 	Min   *int `json:"min" needs:"scaling" min:"0" max:"5000" doc:"The least that an autoscaler may leave."`
 	Max   *int `json:"max" needs:"scaling" min:"1" max:"5000" doc:"The most that an autoscaler may ask for."`
 	Shape
-	Labels          map[string]string `json:"labels" doc:"Node labels."`
-	Taints          []string          `json:"taints" doc:"Node taints, each key=value:Effect or key:Effect."`
-	MaxUnavailable  int               `json:"maxUnavailable" default:"1" min:"1" max:"5000" doc:"Nodes that a change may take out of service at once."`
-	Spot            bool              `json:"spot" needs:"spot" doc:"Use capacity that the cloud may take back."`
-	FixedAddresses  bool              `json:"fixedAddresses" doc:"Single machines on fixed addresses instead of a scaling group."`
-	FirstAddress    netip.Addr        `json:"firstAddress" doc:"With fixedAddresses, that of the first machine. Default: host 30 of the fixed subnet."`
-	Edge            bool              `json:"edge" needs:"public" doc:"Single machines with lasting public addresses, and ports 80 and 443 open to the world."`
-	PublicAddresses []string          `json:"publicAddresses" needs:"public" doc:"For an edge pool, the ids of public addresses that you own. Default: new ones."`
+	Labels          map[string]string       `json:"labels" doc:"Node labels."`
+	Taints          []string                `json:"taints" doc:"Node taints, each key=value:Effect or key:Effect."`
+	MaxUnavailable  int                     `json:"maxUnavailable" default:"1" min:"1" max:"5000" doc:"Nodes that a change may take out of service at once."`
+	Spot            bool                    `json:"spot" needs:"spot" doc:"Use capacity that the cloud may take back."`
+	FixedAddresses  bool                    `json:"fixedAddresses" doc:"Single machines on fixed addresses instead of a scaling group."`
+	FirstAddress    netip.Addr              `json:"firstAddress" doc:"With fixedAddresses, that of the first machine. Default: host 30 of the fixed subnet."`
+	Edge            bool                    `json:"edge" needs:"public" doc:"Single machines with lasting public addresses, and ports 80 and 443 open to the world."`
+	PublicAddresses []string                `json:"publicAddresses" needs:"public" doc:"For an edge pool, the ids of public addresses that you own. Default: new ones."`
+	DHCP            netip.Prefix            `json:"dhcp" needs:"dhcp" doc:"Let DHCP give the machines their addresses, from this range. The firewall takes all of it for nodes."`
+	Disks           map[string]DiskSettings `json:"disks" needs:"lan" doc:"Data disks by storage tier: ssd, nvme or hdd."`
 }
 
-func (s NodePoolSettings) single() bool { return s.FixedAddresses || s.Edge }
+func (s NodePoolSettings) single() bool { return s.FixedAddresses || s.Edge || s.DHCP.IsValid() }
 
 // nodes returns how many Kubernetes nodes there may be.
 func (s *Settings) nodes() int {
@@ -43,6 +45,7 @@ func (s *Settings) nodes() int {
 }
 
 func (s *Settings) checkPools(p *Problems) {
+	onLAN := s.API.Address.IsValid()
 	for _, name := range slices.Sorted(maps.Keys(s.NodePools)) {
 		key, pool := "nodePools."+name, s.NodePools[name]
 		if !namePattern.MatchString(name) {
@@ -52,8 +55,13 @@ func (s *Settings) checkPools(p *Problems) {
 		}
 		pool.complete("medium")
 		pool.checkCounts(key, p)
-		pool.checkAddresses(key, s.Network.Airgapped, p)
+		// A LAN has no scaling groups, and its edge machines stand among the others.
+		if onLAN && !pool.DHCP.IsValid() {
+			pool.FixedAddresses = true
+		}
+		pool.checkAddresses(key, s.Network.Airgapped, onLAN, p)
 		pool.checkScheduling(key, p)
+		pool.checkDisks(key, p)
 		s.NodePools[name] = pool
 	}
 	if len(s.NodePools) > MaxPools {
@@ -83,11 +91,13 @@ func (s *NodePoolSettings) checkCounts(key string, p *Problems) {
 	s.Min, s.Max = cmp.Or(s.Min, s.Count), cmp.Or(s.Max, s.Count)
 }
 
-func (s *NodePoolSettings) checkAddresses(key string, airgapped bool, p *Problems) {
-	if s.FirstAddress.IsValid() && !s.FixedAddresses {
+func (s *NodePoolSettings) checkAddresses(key string, airgapped, onLAN bool, p *Problems) {
+	if s.DHCP.IsValid() && (s.FixedAddresses || s.FirstAddress.IsValid()) {
+		p.Add(key+".dhcp", s.DHCP, "the pool also asks for fixed addresses; remove fixedAddresses and firstAddress, or dhcp")
+	} else if s.FirstAddress.IsValid() && !s.FixedAddresses {
 		p.Add(key+".firstAddress", s.FirstAddress, "it needs fixedAddresses: true")
 	}
-	if s.Edge && s.FixedAddresses {
+	if s.Edge && s.FixedAddresses && !onLAN {
 		p.Add(key+".fixedAddresses", true, "edge machines stand in public subnets, where the cloud picks their private addresses")
 	}
 	if s.Edge && airgapped {

@@ -19,6 +19,8 @@ type NetworkSettings struct {
 	ServiceCIDR    netip.Prefix   `json:"serviceCidr" default:"10.96.0.0/16" doc:"The Services' range, from a /12 to a /27."`
 	Domain         string         `json:"domain" default:"cluster.local" doc:"The cluster's DNS domain."`
 	Zones          []string       `json:"zones" needs:"zones" doc:"The zones that machines are spread over."`
+	Gateway        netip.Addr     `json:"gateway" needs:"addressing" doc:"The default route of machines on static addresses. Default: host 1 of cidr."`
+	Nameservers    []netip.Addr   `json:"nameservers" needs:"addressing" doc:"Their DNS servers. Default: the gateway."`
 	Airgapped      bool           `json:"airgapped" doc:"Give machines no way out."`
 	PublicMachines bool           `json:"publicMachines" needs:"public" doc:"Give every machine a public address instead of NAT."`
 	NodePortsFrom  []netip.Prefix `json:"nodePortsFrom" needs:"ranges" doc:"Ranges that may reach NodePorts, besides the nodes."`
