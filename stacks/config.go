@@ -37,11 +37,21 @@ var clouds = map[string]func(*pulumi.Context, *Config) components.Cloud{
 
 // Load reads and checks the stack's config and plans its cluster. The error lists every problem.
 func Load(ctx *pulumi.Context) (*components.Plan, error) {
+	var problems components.Problems
+	config, cloud, err := read(ctx, &problems)
+	if err != nil {
+		return nil, err
+	}
+	return components.NewPlan(ctx, cloud, &config.Settings, &problems)
+}
+
+// read decodes the stack's config and picks its cloud. What is wrong with it so far goes to problems.
+func read(ctx *pulumi.Context, problems *components.Problems) (*Config, components.Cloud, error) {
 	// The SDK can look a key up but not list them, and unknown keys must be reported.
 	values := map[string]string{}
 	if text := os.Getenv(pulumi.EnvConfig); text != "" {
 		if err := json.Unmarshal([]byte(text), &values); err != nil {
-			return nil, fmt.Errorf("%s: %w", pulumi.EnvConfig, err)
+			return nil, nil, fmt.Errorf("%s: %w", pulumi.EnvConfig, err)
 		}
 	}
 	for key := range settings.SchemaOf[Config]().Properties["config"].Properties {
@@ -51,8 +61,7 @@ func Load(ctx *pulumi.Context) (*components.Plan, error) {
 	}
 
 	var config Config
-	var problems components.Problems
-	settings.Decode(values, &config, &problems)
+	settings.Decode(values, &config, problems)
 	newCloud, ok := clouds[strings.ToLower(config.Cloud)]
 	if !ok {
 		rule := "use one of " + strings.Join(slices.Sorted(maps.Keys(clouds)), ", ")
@@ -61,9 +70,9 @@ func Load(ctx *pulumi.Context) (*components.Plan, error) {
 		} else {
 			problems.Add("cloud", config.Cloud, "%s", rule)
 		}
-		return nil, problems.Err()
+		return nil, nil, problems.Err()
 	}
 	cloud := newCloud(ctx, &config)
-	settings.Complete(&config.CloudSettings, settings.Cloud{Name: cloud.Traits().Name, Features: cloud.Traits().Features}, &problems)
-	return components.NewPlan(ctx, cloud, &config.Settings, &problems)
+	settings.Complete(&config.CloudSettings, settings.Cloud{Name: cloud.Traits().Name, Features: cloud.Traits().Features}, problems)
+	return &config, cloud, nil
 }

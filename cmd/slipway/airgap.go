@@ -14,7 +14,7 @@ import (
 func fill(ctx context.Context, t target) error {
 	operator, err := t.operator(ctx)
 	if err != nil {
-		return fmt.Errorf("%w; start the update first, and run this while it waits", err)
+		return err
 	}
 	cloud, ok := operator.(airgap.Cloud)
 	if !ok {

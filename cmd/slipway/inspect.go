@@ -37,8 +37,8 @@ func (t target) operator(ctx context.Context) (platform.Operator, error) {
 		return nil, err
 	}
 	var found struct {
-		Store       string
-		Credentials struct{ Plaintext string }
+		Store, Distribution string
+		Credentials         struct{ Plaintext string }
 	}
 	for _, r := range state.Deployment.Resources {
 		if r.Type == resource.GuardToken || r.Type == resource.ProviderToken {
@@ -47,8 +47,11 @@ func (t target) operator(ctx context.Context) (platform.Operator, error) {
 			}
 		}
 	}
+	if found.Distribution != "" {
+		return nil, fmt.Errorf("stack %s runs %s, whose machines have no Slipway agent and no store; use oc, as docs/openshift.md shows", t.stack, found.Distribution)
+	}
 	if found.Store == "" {
-		return nil, fmt.Errorf("stack %s has no cluster", t.stack)
+		return nil, fmt.Errorf("stack %s has no cluster: start an update first, and run this while it waits", t.stack)
 	}
 	var credentials string
 	_ = json.Unmarshal([]byte(found.Credentials.Plaintext), &credentials) // a cloud may have none

@@ -96,7 +96,7 @@ func (s *Server) Check(_ context.Context, r *pulumirpc.CheckRequest) (*pulumirpc
 	if len(r.GetOlds().GetFields()) == 0 {
 		old = nil
 	}
-	if err := k.check(s.running, call{s, r.Urn}, old, r.News); err != nil {
+	if err := k.check(s.running, call{s, r.Urn, nil}, old, r.News); err != nil {
 		return nil, err
 	}
 	chosen, err := k.settle(old, r.News)
@@ -111,7 +111,7 @@ func (s *Server) Check(_ context.Context, r *pulumirpc.CheckRequest) (*pulumirpc
 // Diff implements the provider protocol.
 func (s *Server) Diff(_ context.Context, r *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
 	if proto.Equal(r.OldInputs, r.News) {
-		if sound, err := kindOf(r.Urn).sound(s.running, call{s, r.Urn}, r.News); sound || err != nil {
+		if sound, err := kindOf(r.Urn).sound(s.running, call{s, r.Urn, r.Olds}, r.News); sound || err != nil {
 			return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_NONE}, err
 		}
 		return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME}, nil
@@ -125,7 +125,7 @@ func (s *Server) Create(_ context.Context, r *pulumirpc.CreateRequest) (*pulumir
 	if r.Preview && !kindOf(r.Urn).foreseen {
 		return &pulumirpc.CreateResponse{}, nil
 	}
-	result, err := kindOf(r.Urn).apply(s.running, call{s, r.Urn}, nil, r.Properties)
+	result, err := kindOf(r.Urn).apply(s.running, call{s, r.Urn, nil}, nil, r.Properties)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (s *Server) Update(_ context.Context, r *pulumirpc.UpdateRequest) (*pulumir
 	} else if r.Preview && !k.foreseen {
 		return &pulumirpc.UpdateResponse{Properties: r.Olds}, nil
 	}
-	result, err := k.apply(s.running, call{s, r.Urn}, &r.OldInputs, r.News)
+	result, err := k.apply(s.running, call{s, r.Urn, r.Olds}, &r.OldInputs, r.News)
 	if err != nil && k.keepsInputs {
 		return nil, rpcerror.WithDetails(rpcerror.New(codes.Unknown, "the update did not finish"),
 			&pulumirpc.ErrorResourceInitFailed{Id: r.Id, Properties: r.Olds, Inputs: r.News, Reasons: []string{err.Error()}})
@@ -160,5 +160,5 @@ func (*Server) Read(_ context.Context, r *pulumirpc.ReadRequest) (*pulumirpc.Rea
 
 // Delete implements the provider protocol.
 func (s *Server) Delete(_ context.Context, r *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
-	return &emptypb.Empty{}, kindOf(r.Urn).remove(s.running, call{s, r.Urn}, r.OldInputs)
+	return &emptypb.Empty{}, kindOf(r.Urn).remove(s.running, call{s, r.Urn, nil}, r.OldInputs)
 }

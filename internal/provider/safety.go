@@ -28,6 +28,10 @@ func (c call) wasReady(ctx context.Context, url string) (bool, error) {
 var guard = kind[resource.Guard]{
 	// Machines may be anywhere between the last update that finished and the last that began.
 	check: func(ctx context.Context, c call, old *resource.Guard, in resource.Guard) error {
+		if old != nil && old.Distribution != in.Distribution {
+			return fmt.Errorf("slipway:distribution is %s: it was %s and cannot change, because no cluster turns into another; set it back, or build a new stack",
+				cmp.Or(in.Distribution, "kubernetes"), cmp.Or(old.Distribution, "kubernetes"))
+		}
 		if old == nil || reflect.DeepEqual(old.Facts, in.Facts) {
 			return nil
 		}
@@ -51,7 +55,7 @@ var guard = kind[resource.Guard]{
 	},
 	// Specs are published only after the guard is in the state, so any that precede it are another cluster's.
 	apply: func(ctx context.Context, c call, old *resource.Guard, in resource.Guard) (outputs, error) {
-		if old != nil && old.Store == in.Store {
+		if in.Distribution != "" || old != nil && old.Store == in.Store {
 			return nil, nil
 		}
 		s, err := c.open(ctx, in.Store)

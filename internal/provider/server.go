@@ -39,6 +39,8 @@ func New(ctx context.Context, engine pulumirpc.EngineClient) *Server {
 type call struct {
 	*Server
 	urn string
+	// state holds the resource's outputs during a diff or an update.
+	state *structpb.Struct
 }
 
 func (c call) log(severity pulumirpc.LogSeverity, ephemeral bool, message string) {

@@ -46,6 +46,8 @@ func (s Stored) StoreURL() string { return s.Store }
 type Guard struct {
 	Stored
 	Facts spec.Facts `json:"facts"`
+	// Distribution is empty for Slipway's own Kubernetes. Any other has neither store nor facts here.
+	Distribution string `json:"distribution,omitempty"`
 }
 
 // Agent is slipway-node for one architecture, in the store.

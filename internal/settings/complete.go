@@ -32,7 +32,7 @@ var versionPattern = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 func (c completer) walk(path string, v reflect.Value, tag reflect.StructTag) {
 	if need := tag.Get("needs"); need != "" && !v.IsZero() && !slices.Contains(c.cloud.Features, need) {
 		state := Set
-		if value := reflect.Indirect(v); value.Kind() != reflect.Struct && (value.Kind() != reflect.Map || value.Type().Elem().Kind() != reflect.Struct) {
+		if value := reflect.Indirect(v); tag.Get("secret") == "" && value.Kind() != reflect.Struct && (value.Kind() != reflect.Map || value.Type().Elem().Kind() != reflect.Struct) {
 			state = fmt.Sprint("is ", value)
 		}
 		c.Say(path, state, "cloud %s cannot honour it; remove it", c.cloud.Name)
