@@ -34,6 +34,8 @@ const (
 	NodePart         PartName = "node"
 	BackupPart       PartName = "backup"
 	ClusterPart      PartName = "cluster"
+	// LANPart is the firewall, the API's address and the copy of the store, on a LAN only.
+	LANPart PartName = "lan"
 )
 
 // Progress is how far one part is with a spec.

@@ -26,6 +26,10 @@ type Store interface {
 	Interval() time.Duration
 }
 
+// ErrUnreachable is wrapped when a store lies on the cluster's own machines and none of them answers.
+// They may be down, out of reach, or yet to be made.
+var ErrUnreachable = errors.New("no core machine answers")
+
 // Object is one entry of a listing.
 type Object struct {
 	Key string `json:"key"`
