@@ -1,6 +1,8 @@
 package components
 
 import (
+	"cmp"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/internal/firewall"
@@ -64,6 +66,7 @@ func (c *Cluster) addMachines(ctx *pulumi.Context, name string, r *row, opts ...
 		if err != nil {
 			return nil, err
 		}
+		placement.Zone = cmp.Or(m.Zone, placement.Zone)
 		m.Group, m.Placement = r.Group, placement
 		machines, r.after = append(machines, m), []pulumi.Resource{m.Resource}
 	}
