@@ -10,6 +10,19 @@ import (
 	"github.com/slipway/slipway/internal/resource"
 )
 
+var xenHandover = kind[resource.XenHandover]{
+	apply: func(ctx context.Context, c call, old *resource.XenHandover, in resource.XenHandover) (outputs, error) {
+		if old == nil || maps.Equal(old.Replacing, in.Replacing) || Rehearsing() {
+			return nil, nil
+		}
+		s, err := c.open(ctx, in.Store)
+		if err != nil {
+			return nil, err
+		}
+		return nil, c.waiter(s).Replicated(ctx, in.Machine)
+	},
+}
+
 var xenLayout = kind[resource.XenLayout]{
 	foreseen: true,
 	check: func(_ context.Context, c call, old *resource.XenLayout, in resource.XenLayout) error {

@@ -1,7 +1,18 @@
 package resource
 
-// XenLayoutToken is the type of a XenLayout.
-const XenLayoutToken = "slipway:xen:Layout"
+// Tokens of the resources that precede a VM of Xen Orchestra.
+const (
+	XenLayoutToken   = "slipway:xen:Layout"
+	XenHandoverToken = "slipway:xen:Handover"
+)
+
+// XenHandover precedes a VM that runs etcd, and holds back its replacement until other members have the data.
+type XenHandover struct {
+	Stored
+	Machine string `json:"machine"`
+	// Replacing holds the VM's properties whose change replaces it.
+	Replacing map[string]string `json:"replacing"`
+}
 
 // XenLayout precedes a VM and remembers what it was made of, which the program cannot. Its output is "origin":
 // the first Origin for as long as the settings allow it. A new one replaces the VM, and so is refused while the VM Holds data.
