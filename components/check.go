@@ -65,7 +65,8 @@ func (s *Settings) check(stack string, traits Traits, p *Problems) {
 	checkURL("mirror.images", s.Mirror.Images, traits.Disposable, p)
 	s.Network.check(s.CNI, p)
 	s.API.check(p)
-	if s.SSH != nil && len(s.SSH.AllowFrom) == 0 {
+	onLAN := slices.Contains(traits.Features, "lan")
+	if s.SSH != nil && len(s.SSH.AllowFrom) == 0 && !onLAN {
 		p.Say("ssh.allowFrom", settings.Missing, "name the ranges that may connect, or remove slipway:ssh")
 	}
 	if s.DNS != nil {
@@ -74,7 +75,7 @@ func (s *Settings) check(stack string, traits Traits, p *Problems) {
 	s.Pki.check(p)
 	s.Etcd.check(p)
 	s.ControlPlane.check(s.Etcd.Dedicated(), p)
-	s.checkPools(p)
+	s.checkPools(onLAN, p)
 }
 
 // Release returns the version of every component.

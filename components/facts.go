@@ -46,7 +46,7 @@ func (p *Plan) facts() spec.Facts {
 	}
 	for group, machines := range p.Machines {
 		key, core := map[Group]string{spec.EtcdGroup: "etcd", spec.ControlPlaneGroup: "controlPlane"}[group]
-		if core {
+		if core && (s.SSH == nil || len(s.SSH.Machines) == 0) { // listed machines each keep their own address
 			f.Fixed[key+".firstAddress"] = Fixed{Value: machines[0].Address.String(), Why: moves}
 		}
 		for _, m := range machines {

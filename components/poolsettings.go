@@ -44,8 +44,7 @@ func (s *Settings) nodes() int {
 	return n
 }
 
-func (s *Settings) checkPools(p *Problems) {
-	onLAN := s.API.Address.IsValid()
+func (s *Settings) checkPools(onLAN bool, p *Problems) {
 	for _, name := range slices.Sorted(maps.Keys(s.NodePools)) {
 		key, pool := "nodePools."+name, s.NodePools[name]
 		if !namePattern.MatchString(name) {

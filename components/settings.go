@@ -22,7 +22,7 @@ type Settings struct {
 	CNI          string                      `json:"cni" enum:"flannel,cilium,none" default:"flannel" doc:"The pod network. With none, you install your own and the update ends when nodes have registered."`
 	Network      NetworkSettings             `json:"network"`
 	API          APISettings                 `json:"api"`
-	SSH          *SSHSettings                `json:"ssh" needs:"ssh" doc:"Opens SSH. Default: no key and no open port."`
+	SSH          *SSHSettings                `json:"ssh" needs:"ssh" doc:"Opens SSH. Default: no key and no open port. On a LAN, also how Slipway logs in."`
 	DNS          *DNSSettings                `json:"dns" needs:"dns" doc:"Makes DNS records for the API, and on xen and ssh for every machine."`
 	Tags         map[string]string           `json:"tags" needs:"tags" doc:"Put on everything that the cloud can tag."`
 	Pki          PkiSettings                 `json:"pki"`
@@ -72,8 +72,9 @@ type MirrorSettings struct {
 
 // SSHSettings opens SSH to every machine.
 type SSHSettings struct {
-	AllowFrom []netip.Prefix `json:"allowFrom" doc:"Ranges that may connect. Required."`
+	AllowFrom []netip.Prefix `json:"allowFrom" doc:"Ranges that may connect. Required, except on a LAN, where SSH stays open to all without it."`
 	PublicKey string         `json:"publicKey" doc:"An authorized_keys line. Default: a generated key, in the output sshPrivateKey."`
+	SSHAccess
 }
 
 // DNSSettings names the API.
@@ -85,11 +86,12 @@ type DNSSettings struct {
 
 // Shape is the hardware and image of a group of machines.
 type Shape struct {
-	Size      string `json:"size" doc:"small, medium, large or the cloud's own type. Default: small for etcd, else medium."`
-	CPUs      int    `json:"cpus" needs:"flexible" min:"1" max:"1024" doc:"Virtual CPUs, instead of the size's."`
-	MemoryGiB int    `json:"memoryGiB" needs:"flexible" min:"1" max:"16384" doc:"Memory, instead of the size's."`
-	DiskGiB   int    `json:"diskGiB" needs:"disks" min:"10" max:"16384" doc:"Size of the system disk."`
-	DiskType  string `json:"diskType" needs:"disks" doc:"The cloud's type of disk."`
-	DiskIOPS  int    `json:"diskIops" needs:"disks" min:"100" max:"256000" doc:"Provisioned operations per second."`
-	Image     string `json:"image" doc:"A Debian or Ubuntu image, in the cloud's terms. Changing it replaces the machines, one at a time."`
+	Size         string `json:"size" doc:"small, medium, large or the cloud's own type. Default: small for etcd, else medium."`
+	CPUs         int    `json:"cpus" needs:"flexible" min:"1" max:"1024" doc:"Virtual CPUs, instead of the size's."`
+	MemoryGiB    int    `json:"memoryGiB" needs:"flexible" min:"1" max:"16384" doc:"Memory, instead of the size's."`
+	DiskGiB      int    `json:"diskGiB" needs:"disks" min:"10" max:"16384" doc:"Size of the system disk."`
+	DiskType     string `json:"diskType" needs:"disks" doc:"The cloud's type of disk."`
+	DiskIOPS     int    `json:"diskIops" needs:"disks" min:"100" max:"256000" doc:"Provisioned operations per second."`
+	Image        string `json:"image" doc:"A Debian or Ubuntu image, in the cloud's terms. Changing it replaces the machines, one at a time."`
+	Architecture string `json:"architecture" needs:"existing" enum:"amd64,arm64" doc:"That of existing machines. Default: amd64."`
 }

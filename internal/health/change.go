@@ -114,7 +114,7 @@ func (w Waiter) Clear(ctx context.Context, machine string, peers []string) error
 			return nil
 		}
 		for _, name := range peers {
-			parts := []spec.PartName{spec.AgentPart, spec.EtcdPart, spec.ControlPlanePart}
+			parts := []spec.PartName{spec.AgentPart, spec.EtcdPart, spec.ControlPlanePart, spec.LANPart}
 			if !spec.GroupOf(name).Core() {
 				parts = nil
 			}

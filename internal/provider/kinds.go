@@ -12,7 +12,9 @@ var kinds = map[string]untyped{
 	resource.SweepToken:    sweep.untyped(),
 	resource.ReadyToken:    ready.untyped(),
 
-	resource.DNSRecordToken: dnsRecord.untyped(),
+	resource.DNSRecordToken:   dnsRecord.untyped(),
+	resource.XenLayoutToken:   xenLayout.untyped(),
+	resource.XenHandoverToken: xenHandover.untyped(),
 
 	resource.LocalStoreToken:    localStore.untyped(),
 	resource.LocalNetworkToken:  localNetwork.untyped(),

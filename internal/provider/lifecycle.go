@@ -160,5 +160,5 @@ func (*Server) Read(_ context.Context, r *pulumirpc.ReadRequest) (*pulumirpc.Rea
 
 // Delete implements the provider protocol.
 func (s *Server) Delete(_ context.Context, r *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
-	return &emptypb.Empty{}, kindOf(r.Urn).remove(s.running, call{s, r.Urn, nil}, r.OldInputs)
+	return &emptypb.Empty{}, kindOf(r.Urn).remove(s.running, call{s, r.Urn, r.Properties}, r.OldInputs)
 }

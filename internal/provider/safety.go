@@ -22,6 +22,9 @@ func (c call) wasReady(ctx context.Context, url string) (bool, error) {
 		return false, err
 	}
 	last, err := health.LastReady(ctx, s)
+	if errors.Is(err, store.ErrUnreachable) {
+		return true, nil // it may have been, and one machine at a time is always safe
+	}
 	return last != nil, err
 }
 
@@ -44,7 +47,9 @@ var guard = kind[resource.Guard]{
 			return err
 		}
 		foundings, err := s.List(ctx, spec.FoundingPrefix)
-		if err != nil {
+		if errors.Is(err, store.ErrUnreachable) {
+			return old.Facts.AllowStep(in.Facts)
+		} else if err != nil {
 			return err
 		}
 		last, err := health.LastReady(ctx, s)
@@ -62,7 +67,9 @@ var guard = kind[resource.Guard]{
 		if err != nil {
 			return nil, err
 		}
-		if specs, err := s.List(ctx, spec.SpecPrefix); err != nil || len(specs) == 0 {
+		if specs, err := s.List(ctx, spec.SpecPrefix); errors.Is(err, store.ErrUnreachable) {
+			return nil, nil // each machine is asked whose it is before it is used
+		} else if err != nil || len(specs) == 0 {
 			return nil, err
 		}
 		return nil, fmt.Errorf("the store %s belongs to a cluster that this stack's state does not know; "+

@@ -39,7 +39,7 @@ func New(ctx context.Context, engine pulumirpc.EngineClient) *Server {
 type call struct {
 	*Server
 	urn string
-	// state holds the resource's outputs during a diff or an update.
+	// state holds the resource's outputs from before, if it has any.
 	state *structpb.Struct
 }
 

@@ -54,6 +54,7 @@ type Node struct {
 	Etcd         *Etcd         `json:"etcd,omitempty"`
 	ControlPlane *ControlPlane `json:"controlPlane,omitempty"`
 	Kubelet      *Kubelet      `json:"kubelet,omitempty"`
+	LAN          *LAN          `json:"lan,omitempty"`
 	Keys         Keys          `json:"keys,omitzero"`
 }
 
