@@ -5,9 +5,6 @@ package rfc2136
 import (
 	"cmp"
 	"encoding/base64"
-	"net"
-	"net/netip"
-	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -36,7 +33,7 @@ func Check(s *components.Settings, p *components.Problems) {
 	}
 	d.KeyAlgorithm, d.TTLSeconds = cmp.Or(d.KeyAlgorithm, "hmac-sha256"), cmp.Or(d.TTLSeconds, 300)
 
-	if server, ok := withPort(d.Server); d.Server == "" {
+	if server, ok := components.WithPort(d.Server, 53); d.Server == "" {
 		p.Say("dns.server", settings.Missing, "name the zone's primary server, or remove slipway:dns")
 	} else if !ok {
 		p.Add("dns.server", d.Server, "use a host or host:port, such as 10.0.0.2 or ns1.example.com:5353")
@@ -56,17 +53,6 @@ func Check(s *components.Settings, p *components.Problems) {
 	}
 }
 
-func withPort(server string) (string, bool) {
-	host, port, err := net.SplitHostPort(server)
-	if err != nil {
-		host, port = server, "53"
-	}
-	host = strings.TrimSuffix(strings.ToLower(host), ".")
-	number, portErr := strconv.ParseUint(port, 10, 16)
-	_, addressErr := netip.ParseAddr(host)
-	return net.JoinHostPort(host, port), portErr == nil && number > 0 && (addressErr == nil || len(validation.IsDNS1123Subdomain(host)) == 0)
-}
-
 // Record makes <host>.<dns.name> lead to an address, if slipway:dns is set.
 func Record(ctx *pulumi.Context, s *components.Settings, name, host string, address pulumi.StringInput, opts ...pulumi.ResourceOption) error {
 	d := s.DNS
@@ -75,7 +61,7 @@ func Record(ctx *pulumi.Context, s *components.Settings, name, host string, addr
 	}
 	record := resource.DNSRecord{
 		DNSServer: resource.DNSServer{Server: d.Server, KeyName: d.KeyName, KeyAlgorithm: d.KeyAlgorithm},
-		Name:      host + "." + d.Name, TTL: d.TTLSeconds, Owner: "cluster " + s.Name + " in " + s.Network.CIDR.String(),
+		Name:      host + "." + d.Name, TTL: d.TTLSeconds, Owner: "cluster " + s.Name + " at " + s.API.Address.String(),
 	}
 	_, err := bind.Register(ctx, resource.DNSRecordToken, name, record,
 		pulumi.Map{"address": address, "keySecret": pulumi.ToSecret(d.KeySecret)}, opts...)

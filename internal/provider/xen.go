@@ -8,7 +8,27 @@ import (
 	"strings"
 
 	"github.com/slipway/slipway/internal/resource"
+	"github.com/slipway/slipway/internal/spec"
 )
+
+var xenLease = kind[resource.XenLease]{
+	foreseen: true,
+	settle: func(old *resource.XenLease, in resource.XenLease) (outputs, error) {
+		if old != nil && old.VM == in.VM && in.Address == "" {
+			return outputs{"address": old.Address}, nil
+		}
+		return nil, nil
+	},
+	apply: func(_ context.Context, _ call, _ *resource.XenLease, in resource.XenLease) (outputs, error) {
+		if in.VM == "" {
+			return nil, nil // the preview of a new VM
+		} else if in.Address == "" {
+			return nil, fmt.Errorf("the guest tools of %s report no address in slipway:nodePools.%s.dhcp; once they do, run pulumi up --refresh",
+				in.Machine, spec.GroupOf(in.Machine))
+		}
+		return outputs{"address": in.Address}, nil
+	},
+}
 
 var xenHandover = kind[resource.XenHandover]{
 	apply: func(ctx context.Context, c call, old *resource.XenHandover, in resource.XenHandover) (outputs, error) {

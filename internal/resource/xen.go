@@ -1,10 +1,19 @@
 package resource
 
-// Tokens of the resources that precede a VM of Xen Orchestra.
+// Tokens of the resources that go with a VM of Xen Orchestra.
 const (
 	XenLayoutToken   = "slipway:xen:Layout"
 	XenHandoverToken = "slipway:xen:Handover"
+	XenLeaseToken    = "slipway:xen:Lease"
 )
+
+// XenLease follows a VM that has its address by DHCP. Its output "address" is the last that the guest tools
+// reported, since they report none for a while after a restart.
+type XenLease struct {
+	Machine string `json:"machine"`
+	VM      string `json:"vm"`
+	Address string `json:"address"`
+}
 
 // XenHandover precedes a VM that runs etcd, and holds back its replacement until other members have the data.
 type XenHandover struct {
@@ -37,11 +46,13 @@ type XenChoice struct {
 	Allowed []string `json:"allowed"`
 }
 
-// XenOrigin is what a VM is made of, by ids.
+// XenOrigin is what a VM is made of. Objects go by their ids.
 type XenOrigin struct {
-	Template      string   `json:"template"`
-	Firmware      string   `json:"firmware"`
-	Host          string   `json:"host"`
-	Repositories  []string `json:"repositories"`
-	NetworkConfig string   `json:"networkConfig"`
+	Template     string   `json:"template"`
+	Firmware     string   `json:"firmware"`
+	Host         string   `json:"host"`
+	Repositories []string `json:"repositories"`
+	// CloudConfig names the disks' repositories too, so that new ones replace the VM.
+	CloudConfig   string `json:"cloudConfig"`
+	NetworkConfig string `json:"networkConfig"`
 }

@@ -130,7 +130,7 @@ func (p *Pool) update(id string, in xo.VM) (VM, error) {
 			}
 		}
 	}
-	if !slices.Equal(in.Networks, vm.Networks) {
+	if !slices.EqualFunc(in.Networks, vm.Networks, func(a, b xo.Network) bool { return a.ID == b.ID && a.MAC == b.MAC }) {
 		p.note(vm, "unplug")
 	}
 	if halts {
