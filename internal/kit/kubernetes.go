@@ -25,6 +25,11 @@ func kubernetes(program, version string) source {
 	return condaPackage{name: "kubernetes-node", version: version}
 }
 
+// Kubeadm returns the path of kubeadm, which Slipway is measured against.
+func (k *Kit) Kubeadm(ctx context.Context, version string) (string, error) {
+	return k.program(ctx, kubernetes("kubeadm", version), "kubeadm")
+}
+
 // A kubernetesBuild is a release that is compiled from its Go modules.
 type kubernetesBuild string
 

@@ -3,6 +3,7 @@ package kit
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/slipway/slipway/internal/agent/install"
 	"github.com/slipway/slipway/internal/release"
 )
 
@@ -40,6 +42,29 @@ func (k *Kit) Mirror(ctx context.Context, v release.Versions) (string, error) {
 		return "", err
 	}
 	return k.mirrorDir(), nil
+}
+
+// Programs returns a directory with the programs of these versions where the agent would install them,
+// to be used read-only as a layer of machines' roots.
+func (k *Kit) Programs(ctx context.Context, v release.Versions) (string, error) {
+	files := map[string]string{}
+	for _, a := range v.Artifacts(runtime.GOARCH) {
+		src, err := artifactSource(a)
+		if err != nil {
+			return "", err
+		}
+		for _, program := range a.Programs() {
+			if files[filepath.Join(install.Dir(a), program)], err = k.program(ctx, src, program); err != nil {
+				return "", err
+			}
+		}
+	}
+	return k.ensure(ctx, step{name: "programs-" + v.Kubernetes, recipe: []any{files}, build: func(_ context.Context, dir string) (err error) {
+		for name, file := range files {
+			err = errors.Join(err, link(file, filepath.Join(dir, name)))
+		}
+		return err
+	}})
 }
 
 // AddImage puts a one-layer image into the mirror. files maps each path in the image to a file on the host.

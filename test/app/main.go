@@ -31,6 +31,13 @@ func main() {
 			_, err := net.DialTimeout("tcp", args[1], 2*time.Second)
 			return err
 		},
+		"resolve": func() error {
+			ctx, cancel := context.WithTimeout(context.Background(), 300*time.Millisecond)
+			defer cancel()
+			dial := func(context.Context, string, string) (net.Conn, error) { return net.Dial("udp", args[1]) }
+			_, err := (&net.Resolver{PreferGo: true, Dial: dial}).LookupIP(ctx, "ip4", args[2])
+			return err
+		},
 		"files": func() error {
 			return http.ListenAndServeTLS(args[1], args[2], args[2], http.FileServer(http.Dir(args[3])))
 		},

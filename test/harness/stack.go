@@ -34,7 +34,7 @@ type Stack struct {
 }
 
 // NewStack returns a stack that is not up yet. Its file is Pulumi.<name>.yaml, if Set is never called.
-func NewStack(t *testing.T, name string) *Stack {
+func NewStack(t testing.TB, name string) *Stack {
 	s := &Stack{Name: name, settings: map[string]string{"cloud": "local"}, Cluster: Cluster{
 		Site: host.SiteOf(Checkout, name), Kubeconfig: filepath.Join(Checkout, ".slipway", name, "kubeconfig"),
 		Image: "10.0.0.1/" + AppImage,
@@ -153,7 +153,7 @@ func (c Cluster) Shell(machine, script string) (string, error) {
 	return command.Run(context.Background(), c.Site.InMachine(machine, "sh", "-ec", script)...)
 }
 
-func (s *Stack) explain(t *testing.T) {
+func (s *Stack) explain(t testing.TB) {
 	status, _ := s.Make("status")
 	t.Log(status)
 	machines, _ := s.Site.Machines()
