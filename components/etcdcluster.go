@@ -23,6 +23,8 @@ type EtcdSettings struct {
 	Flags        map[string]string `json:"flags" numbers:"true" doc:"Extra flags for etcd."`
 	Snapshots    SnapshotSettings  `json:"snapshots" doc:"Scheduled snapshots to the store."`
 	RestoreFrom  string            `json:"restoreFrom" doc:"A snapshot to restore, once: its name, or its URL in another cluster's store."`
+	// Names are those of a balancer that the cloud's Plan puts before etcd. They go into etcd's certificate.
+	Names []string
 }
 
 // SnapshotSettings schedules etcd's snapshots.
@@ -92,7 +94,7 @@ func NewEtcdCluster(ctx *pulumi.Context, name string, args *EtcdClusterArgs, opt
 	c, s := args.Cluster, args.Cluster.Settings.Etcd
 	e := &EtcdCluster{volumeGiB: cmp.Or(s.VolumeGiB, 20), description: &spec.Etcd{
 		Members:          members(c.Machines[spec.ControlPlaneGroup]),
-		SnapshotInterval: s.Snapshots.Every, RestoreFrom: spec.SnapshotName(s.RestoreFrom), Flags: s.Flags,
+		SnapshotInterval: s.Snapshots.Every, RestoreFrom: spec.SnapshotName(s.RestoreFrom), Flags: s.Flags, Names: s.Names,
 	}}
 	err := ctx.RegisterComponentResource("slipway:index:EtcdCluster", name, e, opts...)
 	if err != nil {

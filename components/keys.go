@@ -70,12 +70,25 @@ func (m *keyMaker) root(kind string, g generation) (certificate, key pulumi.Stri
 }
 
 func (m *keyMaker) admin(ca Authority) (certificate, key pulumi.StringOutput) {
-	name := fmt.Sprint("admin-", m.settings.Pki.signer().number)
+	return m.client("admin", &tls.CertRequestSubjectArgs{CommonName: pulumi.String("admin"), Organization: pulumi.String(spec.AdminGroup)}, ca)
+}
+
+// etcdClient returns what a client from outside the cluster needs, or nil if etcd has no name for such.
+func (m *keyMaker) etcdClient(ca Authority) pulumi.StringMap {
+	names := m.settings.Etcd.Names
+	if len(names) == 0 {
+		return nil
+	}
+	certificate, key := m.client("etcd-client", &tls.CertRequestSubjectArgs{CommonName: pulumi.String("etcd-client")}, ca)
+	return pulumi.StringMap{
+		"endpoint": pulumi.Sprintf("https://%s:%d", names[0], spec.EtcdClientPort), "caCertificate": ca.Trust, "certificate": certificate, "key": key,
+	}
+}
+
+func (m *keyMaker) client(kind string, subject *tls.CertRequestSubjectArgs, ca Authority) (certificate, key pulumi.StringOutput) {
+	name := fmt.Sprint(kind, "-", m.settings.Pki.signer().number)
 	key = m.key(name)
-	request, err := tls.NewCertRequest(m.ctx, m.prefix+"-"+name, &tls.CertRequestArgs{
-		PrivateKeyPem: key,
-		Subject:       &tls.CertRequestSubjectArgs{CommonName: pulumi.String("admin"), Organization: pulumi.String(spec.AdminGroup)},
-	}, m.opts...)
+	request, err := tls.NewCertRequest(m.ctx, m.prefix+"-"+name, &tls.CertRequestArgs{PrivateKeyPem: key, Subject: subject}, m.opts...)
 	if err != nil {
 		return m.failed(err), key
 	}

@@ -102,6 +102,8 @@ type Pki struct {
 
 	Kubernetes, Etcd, FrontProxy Authority
 	AdminCertificate, AdminKey   pulumi.StringOutput
+	// EtcdClient is nil unless etcd has a balancer. It holds endpoint, caCertificate, certificate and key.
+	EtcdClient pulumi.StringMap
 
 	serviceAccount, encryption, joinToken pulumi.StringOutput
 }
@@ -143,6 +145,7 @@ func NewPki(ctx *pulumi.Context, name string, args *PkiArgs, opts ...pulumi.Reso
 		return digest[:6] + "." + digest[6:22]
 	}).(pulumi.StringOutput)
 	p.AdminCertificate, p.AdminKey = m.admin(p.Kubernetes)
+	p.EtcdClient = m.etcdClient(p.Etcd)
 	if m.err != nil {
 		return nil, m.err
 	}

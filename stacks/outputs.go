@@ -38,6 +38,9 @@ func (s *Stack) Outputs() pulumi.Map {
 	if s.Cluster.SSHPrivateKey != nil {
 		outputs["sshPrivateKey"] = s.Cluster.SSHPrivateKey
 	}
+	if s.Pki.EtcdClient != nil {
+		outputs["etcdClient"] = pulumi.ToSecret(s.Pki.EtcdClient)
+	}
 	return outputs
 }
 

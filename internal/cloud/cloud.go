@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway/slipway/internal/cloud/aws"
 	"github.com/slipway/slipway/internal/cloud/local"
+	"github.com/slipway/slipway/internal/cloud/oci"
 	"github.com/slipway/slipway/internal/platform"
 	"github.com/slipway/slipway/internal/spec"
 )
@@ -23,6 +24,8 @@ func Machine(ctx context.Context, boot spec.Boot) (platform.Machine, error) {
 		return local.Connect(u)
 	case "s3":
 		return aws.Connect(u, boot)
+	case "oci":
+		return oci.Connect(u, boot)
 	}
 	return nil, fmt.Errorf("no cloud has a store like %s", boot.Store)
 }
@@ -39,6 +42,8 @@ func Operator(ctx context.Context, storeURL, credentials string) (platform.Opera
 		return local.Operator(u.Path), nil
 	case "s3":
 		return aws.NewOperator(ctx, u, credentials)
+	case "oci":
+		return oci.NewOperator(u, credentials)
 	}
 	return nil, fmt.Errorf("no cloud has a store like %s", storeURL)
 }

@@ -13,6 +13,8 @@ var kinds = map[string]untyped{
 	resource.ReadyToken:    ready.untyped(),
 
 	resource.DNSRecordToken:   dnsRecord.untyped(),
+	resource.OCIContentsToken: ociContents.untyped(),
+	resource.OCIMembersToken:  ociMembers.untyped(),
 	resource.XenLayoutToken:   xenLayout.untyped(),
 	resource.XenHandoverToken: xenHandover.untyped(),
 

@@ -125,6 +125,8 @@ type Etcd struct {
 	// RestoreFrom names a snapshot under SnapshotPrefix.
 	RestoreFrom string            `json:"restoreFrom,omitempty"`
 	Flags       map[string]string `json:"flags,omitempty"`
+	// Names are further names and addresses for the members' certificates.
+	Names []string `json:"names,omitempty"`
 }
 
 // ControlPlane configures the API server, controller manager and scheduler.

@@ -48,7 +48,7 @@ func (m Machine) CoreCertificates(endpoint string) []Certificate {
 	own := []string{m.Self.Address.String(), "127.0.0.1"}
 	all := []Certificate{{Path: EtcdClientCertificate, Request: request(m.Self.Name), Issuer: m.Keys.Etcd}}
 	if m.RunsEtcd() {
-		all = append(all, Certificate{Path: etcdCertificate, Request: request(m.Self.Name, own...), Issuer: m.Keys.Etcd})
+		all = append(all, Certificate{Path: etcdCertificate, Request: request(m.Self.Name, slices.Concat(own, m.Etcd.Names)...), Issuer: m.Keys.Etcd})
 	}
 	if m.ControlPlane == nil {
 		return all
