@@ -16,6 +16,8 @@ type ReadinessArgs struct {
 	Etcd         *EtcdCluster
 	ControlPlane *ControlPlane
 	NodePools    []*NodePool
+	// Addons may be nil.
+	Addons *Addons
 }
 
 // Readiness comes last. It waits until the cluster works, drains the nodes that are no longer
@@ -29,31 +31,46 @@ type Readiness struct {
 
 // NewReadiness waits for every machine to report the published specs as healthy.
 func NewReadiness(ctx *pulumi.Context, name string, args *ReadinessArgs, opts ...pulumi.ResourceOption) (*Readiness, error) {
-	c := args.Cluster
-	r := &Readiness{Machines: slices.Concat(args.Etcd.Machines, args.ControlPlane.Machines)}
+	c, r := args.Cluster, &Readiness{Machines: args.machines()}
 	if err := ctx.RegisterComponentResource("slipway:index:Readiness", name, r, opts...); err != nil {
 		return nil, err
 	}
-	ready := resource.Ready{Facts: c.facts(), Protect: *c.Settings.Protect, Pools: map[Group]int{}}
+	ready, late, after := args.wanted()
+	if args.Addons != nil {
+		after = append(after, args.Addons)
+	}
+	if _, err := c.register(ctx, resource.ReadyToken, name, ready, late, c.child(r, after...)...); err != nil {
+		return nil, err
+	}
+	return r, ctx.RegisterResourceOutputs(r, pulumi.Map{})
+}
+
+func (args *ReadinessArgs) machines() []*Machine {
+	all := slices.Concat(args.Etcd.Machines, args.ControlPlane.Machines)
+	for _, pool := range args.NodePools {
+		all = append(all, pool.Machines...)
+	}
+	return all
+}
+
+// wanted returns the inputs of a wait for the whole cluster, and what the wait follows.
+func (args *ReadinessArgs) wanted() (ready resource.Ready, late pulumi.Map, after []pulumi.Resource) {
+	c := args.Cluster
+	ready = resource.Ready{Facts: c.facts(), Protect: *c.Settings.Protect, Pools: map[Group]int{}}
 	specs := pulumi.StringMap{string(spec.ControlPlaneGroup): args.ControlPlane.published.Revision}
 	if args.Etcd.published != nil {
 		specs[string(spec.EtcdGroup)] = args.Etcd.published.Revision
 	}
-	after := []pulumi.Resource{c, args.Pki, args.Etcd, args.ControlPlane}
+	after = []pulumi.Resource{c, args.Pki, args.Etcd, args.ControlPlane}
 	for _, pool := range args.NodePools {
-		specs[pool.Pool], r.Machines, after = pool.published.Revision, append(r.Machines, pool.Machines...), append(after, pool)
+		specs[pool.Pool], after = pool.published.Revision, append(after, pool)
 		if pool.GroupID != nil {
 			ready.Pools[Group(pool.Pool)] = *pool.Settings.Min
 		}
 	}
 	ids := pulumi.StringMap{}
-	for _, m := range r.Machines {
+	for _, m := range args.machines() {
 		ids[m.Name] = m.ID
 	}
-	_, err := c.register(ctx, resource.ReadyToken, name, ready,
-		pulumi.Map{"specs": specs, "machines": ids, "endpoint": args.ControlPlane.Balancer}, c.child(r, after...)...)
-	if err != nil {
-		return nil, err
-	}
-	return r, ctx.RegisterResourceOutputs(r, pulumi.Map{})
+	return ready, pulumi.Map{"specs": specs, "machines": ids, "endpoint": args.ControlPlane.Balancer}, after
 }

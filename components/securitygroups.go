@@ -13,7 +13,7 @@ import (
 
 var anywhere = netip.MustParsePrefix("0.0.0.0/0")
 
-// Flows returns the firewall table of completed settings. Every cloud enforces this one table.
+// Flows returns the firewall table of completed settings, to which add-ons add their own. Every cloud enforces this one table.
 func Flows(s *Settings) []Flow {
 	const tcp, udp = firewall.TCP, firewall.UDP
 	const machines, nodes, etcd, controlPlane = firewall.Machines, firewall.Nodes, firewall.Etcd, firewall.ControlPlane
@@ -57,7 +57,8 @@ func Flows(s *Settings) []Flow {
 	case "host-gw":
 		between(nodes, firewall.Pods, firewall.Any, 0, 0, "pod traffic")
 		between(firewall.Pods, firewall.Pods, firewall.Any, 0, 0, "pod traffic")
-	default:
+	}
+	if s.CNI == "none" {
 		// Whatever the user's CNI may need, short of etcd's ports on a stacked control plane.
 		between(nodes, nodes, udp, 1, 65535, "your CNI")
 		between(nodes, nodes, tcp, 1, spec.EtcdClientPort-1, "your CNI")
@@ -92,7 +93,7 @@ type SecurityGroups struct {
 // NewSecurityGroups has the cloud enforce the firewall table.
 func NewSecurityGroups(ctx *pulumi.Context, name string, args *SecurityGroupsArgs, opts ...pulumi.ResourceOption) (*SecurityGroups, error) {
 	c := args.Cluster
-	g := &SecurityGroups{Flows: Flows(c.Settings)}
+	g := &SecurityGroups{Flows: append(Flows(c.Settings), c.addonFlows()...)}
 	if err := ctx.RegisterComponentResource("slipway:index:SecurityGroups", name, g, opts...); err != nil {
 		return nil, err
 	}

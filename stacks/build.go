@@ -19,7 +19,9 @@ type Stack struct {
 	ControlPlane   *components.ControlPlane
 	NodePools      []*components.NodePool
 	Kubeconfig     *components.Kubeconfig
-	Readiness      *components.Readiness
+	// Addons is nil if there are none.
+	Addons    *components.Addons
+	Readiness *components.Readiness
 }
 
 // Build registers every component of a planned cluster.
@@ -61,7 +63,15 @@ func Build(ctx *pulumi.Context, plan *components.Plan) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
+	if plan.Settings.HasAddons() {
+		s.Addons, err = components.NewAddons(ctx, "addons", &components.AddonsArgs{
+			Cluster: c, Pki: s.Pki, Etcd: s.Etcd, ControlPlane: s.ControlPlane, NodePools: s.NodePools, Kubeconfig: s.Kubeconfig,
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
 	s.Readiness, err = components.NewReadiness(ctx, "ready",
-		&components.ReadinessArgs{Cluster: c, Pki: s.Pki, Etcd: s.Etcd, ControlPlane: s.ControlPlane, NodePools: s.NodePools})
+		&components.ReadinessArgs{Cluster: c, Pki: s.Pki, Etcd: s.Etcd, ControlPlane: s.ControlPlane, NodePools: s.NodePools, Addons: s.Addons})
 	return s, err
 }

@@ -32,8 +32,9 @@ type Overrides struct {
 // IngressSettings configures Traefik.
 type IngressSettings struct {
 	Overrides
-	AllowFrom   []netip.Prefix       `json:"allowFrom" doc:"With no edge pool, the ranges that may connect. Default: all through a load balancer, else network.cidr."`
-	LetsEncrypt *LetsEncryptSettings `json:"letsEncrypt" doc:"Certificates from Let's Encrypt, through cert-manager. Setting it accepts their terms."`
+	AllowFrom    []netip.Prefix       `json:"allowFrom" doc:"With no edge pool, the ranges that may connect. Default: all through a load balancer, else network.cidr."`
+	GatewayChart string               `json:"gatewayChart" doc:"A chart to use instead of the pinned traefik-crds, which defines the Gateway API."`
+	LetsEncrypt  *LetsEncryptSettings `json:"letsEncrypt" doc:"Certificates from Let's Encrypt, through cert-manager. Setting it accepts their terms."`
 }
 
 // LetsEncryptSettings configures cert-manager and its issuer.
@@ -46,9 +47,8 @@ type LetsEncryptSettings struct {
 // StorageSettings configures the cloud's volumes.
 type StorageSettings struct {
 	Overrides
-	Reclaim      string `json:"reclaim" enum:"retain,delete" default:"retain" doc:"What becomes of a volume whose claim is deleted."`
-	Replicas     int    `json:"replicas" min:"1" max:"16" doc:"With LINSTOR, the copies of each volume. Default: 2, or 1 for a tier that one machine has."`
-	Provisioning string `json:"provisioning" enum:"thin,thick" doc:"With LINSTOR, whether a volume takes its space as it is written or at once. Default: thin."`
+	Reclaim  string `json:"reclaim" enum:"retain,delete" default:"retain" doc:"What becomes of a volume whose claim is deleted."`
+	Replicas int    `json:"replicas" min:"1" max:"16" doc:"With LINSTOR, the copies of each volume. Default: 2, or 1 for a tier that one machine has."`
 }
 
 // DashboardSettings configures Headlamp.
@@ -61,11 +61,14 @@ type DashboardSettings struct {
 type ChartSettings struct {
 	Chart      string   `json:"chart" doc:"A name in the repository, an oci:// reference, the URL of an archive, or a path that starts with ./ or /. Required."`
 	Repository string   `json:"repository" doc:"The URL of a chart repository."`
+	Username   string   `json:"username" doc:"For a repository that needs a login."`
+	Password   string   `json:"password" secret:"true" doc:"For a repository that needs a login."`
 	Version    string   `json:"version" doc:"The chart's version. Required with a repository or oci://."`
 	Namespace  string   `json:"namespace" doc:"Made if it is missing, and never deleted. Default: the release's name."`
 	Privileged bool     `json:"privileged" doc:"Exempt the namespace from Pod Security."`
 	Values     Values   `json:"values" doc:"Keys and values, or the text of a values file."`
 	After      []string `json:"after" doc:"Other charts that must be ready first. All follow Slipway's own add-ons."`
+	Network    bool     `json:"podNetwork" doc:"With cni: none, marks the chart that is the pod network. It is installed before all else."`
 	Minutes    int      `json:"timeoutMinutes" default:"10" min:"1" max:"240" doc:"How long it may take to become ready."`
 }
 

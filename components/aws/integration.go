@@ -3,6 +3,7 @@ package aws
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,26 +34,44 @@ func (own *Settings) checkControllerVersion(kubernetes string, p *components.Pro
 
 // Integration implements components.Cloud.
 func (c *Cloud) Integration(ctx *pulumi.Context, name string, opts ...pulumi.ResourceOption) (*components.Integration, error) {
-	integration := &components.Integration{Controller: true, Registries: []string{"*.dkr.ecr.*." + c.domain}}
+	integration := &components.Integration{Controller: true, Issuer: c.issuer(), Registries: []string{"*.dkr.ecr.*." + c.domain}}
 	image := "registry.k8s.io/provider-aws/cloud-controller-manager:v" + string(c.own.ControllerVersion)
 	mirror := pulumi.String(c.settings.Mirror.Images).ToStringOutput()
+	var listed []string
 	if *c.own.Mirror {
 		integration.Files = pulumi.String(spec.StoreMirror)
 		if c.settings.Mirror.Images == "" {
 			var err error
-			if mirror, err = c.addRepositories(ctx, name, append(c.settings.Release().Images(), image), opts); err != nil {
+			listed = c.addonImages()
+			if mirror, err = c.addRepositories(ctx, name, slices.Concat(c.settings.Release().Images(), []string{image}, listed), opts); err != nil {
 				return nil, err
 			}
 			integration.Images = mirror
 		}
 	}
-	integration.Manifests = mirror.ApplyT(func(mirror string) []string {
-		if _, host, ok := strings.Cut(mirror, "://"); ok {
-			image = strings.TrimSuffix(host, "/") + "/" + image
+	integration.Manifests = mirror.ApplyT(func(url string) []string {
+		mirror := spec.Mirror{Images: url}
+		manifests := strings.Split(fmt.Sprintf(controllerManifest, strconv.Quote(mirror.Image(image)), spec.ProxyPort), "---\n")
+		if len(listed) == 0 {
+			return manifests
 		}
-		return strings.Split(fmt.Sprintf(controllerManifest, strconv.Quote(image), spec.ProxyPort), "---\n")
+		// make airgap copies the images that manifests name.
+		list := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: addon-images, namespace: kube-system}\ndata:\n  images: |\n"
+		for _, image := range listed {
+			list += "    " + mirror.Image(image) + "\n"
+		}
+		return append(manifests, list)
 	}).(pulumi.StringArrayOutput)
 	return integration, nil
+}
+
+// registryPrefix starts each repository's name, which takes no two hyphens in a row as a cluster's may have.
+func (c *Cloud) registryPrefix() pulumi.StringOutput {
+	return c.uniqueName(strings.Join(strings.FieldsFunc(c.settings.Name, func(r rune) bool { return r == '-' }), "-"), "")
+}
+
+func (c *Cloud) registryURL() pulumi.StringOutput {
+	return pulumi.Sprintf("https://%s.dkr.ecr.%s.%s/%s", c.id, c.region, c.domain, c.registryPrefix())
 }
 
 // addRepositories makes one repository for each image, and returns the URL of the mirror that they form.
@@ -61,14 +80,12 @@ func (c *Cloud) addRepositories(ctx *pulumi.Context, name string, images []strin
 	if c.own.KMSKey != "" {
 		encryption = ecr.RepositoryEncryptionConfigurationArgs{EncryptionType: pulumi.String("KMS"), KmsKey: pulumi.String(c.own.KMSKey)}
 	}
-	// A repository's name takes no two hyphens in a row, and a cluster's may have them.
-	prefix := c.uniqueName(strings.Join(strings.FieldsFunc(c.settings.Name, func(r rune) bool { return r == '-' }), "-"), "")
 	// The URL follows every repository, so a spec that names it is published only when all can be filled.
-	parts := pulumi.StringArray{pulumi.Sprintf("https://%s.dkr.ecr.%s.%s/%s", c.id, c.region, c.domain, prefix)}
+	parts := pulumi.StringArray{c.registryURL()}
 	for _, image := range images {
 		upstream, _, _ := strings.Cut(image, ":")
 		repository, err := ecr.NewRepository(ctx, name+"-"+upstream, &ecr.RepositoryArgs{
-			Name: pulumi.Sprintf("%s/%s", prefix, upstream), ForceDelete: pulumi.Bool(true), Tags: c.tags("mirror"),
+			Name: pulumi.Sprintf("%s/%s", c.registryPrefix(), upstream), ForceDelete: pulumi.Bool(true), Tags: c.tags("mirror"),
 			EncryptionConfigurations: ecr.RepositoryEncryptionConfigurationArray{encryption},
 		}, opts...)
 		if err != nil {

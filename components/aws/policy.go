@@ -2,6 +2,7 @@ package aws
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/slipway/slipway/components"
@@ -73,7 +74,7 @@ func (c *Cloud) rolePolicy(group components.Group, bucket string) policy {
 	if group == spec.ControlPlaneGroup {
 		p = append(p, allow("autoscaling", "DescribeAutoScalingGroups"),
 			allow("autoscaling", "CompleteLifecycleAction").when("StringEquals", "aws:ResourceTag/"+awscloud.ClusterTag, bucket))
-		p = append(p, c.controllerPolicy()...)
+		p = slices.Concat(p, c.controllerPolicy(), c.addonPolicy(bucket))
 	}
 	return p
 }

@@ -2,6 +2,7 @@ package aws
 
 import (
 	"encoding/base64"
+	"maps"
 	"strconv"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/autoscaling"
@@ -30,6 +31,7 @@ func (c *Cloud) Pool(ctx *pulumi.Context, name string, args *components.PoolArgs
 		groupOpts = append(groupOpts, pulumi.IgnoreChanges([]string{"desiredCapacity"}))
 		tags["k8s.io/cluster-autoscaler/enabled"], tags["k8s.io/cluster-autoscaler/"+c.settings.Name] = pulumi.String("true"), pulumi.String("owned")
 	}
+	maps.Copy(tags, pulumi.ToStringMap(c.templateTags(string(args.Group))))
 	var ownTags autoscaling.GroupTagArray
 	for key, value := range sorted(tags) {
 		ownTags = append(ownTags, autoscaling.GroupTagArgs{Key: pulumi.String(key), Value: value, PropagateAtLaunch: pulumi.Bool(false)})

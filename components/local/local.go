@@ -31,7 +31,7 @@ var sizes = map[string]struct{ cpus, memoryGiB int }{"small": {2, 2}, "medium": 
 
 // Traits implements components.Cloud.
 func (*Cloud) Traits() components.Traits {
-	return components.Traits{Name: "local", Features: []string{"flexible"}, Disposable: true, BalancerDelay: time.Second}
+	return components.Traits{Name: "local", Features: []string{"flexible", "public"}, Disposable: true, BalancerDelay: time.Second}
 }
 
 // Plan implements components.Cloud.
@@ -41,6 +41,18 @@ func (c *Cloud) Plan(_ *pulumi.Context, s *components.Settings, p *components.Pr
 	}
 	if v := s.Kubernetes.Version; s.Mirror.Files == "" && !p.Has("kubernetes.version") && !slices.Contains(release.KitKubernetes, string(v)) {
 		p.Add("kubernetes.version", v, "cloud local has %s; for another, set slipway:mirror.files", strings.Join(release.KitKubernetes, ", "))
+	}
+	if s.Network.PublicMachines {
+		p.Add("network.publicMachines", true, "cloud local has no public addresses")
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.NodePools)) {
+		pool := s.NodePools[name]
+		if len(pool.PublicAddresses) > 0 {
+			p.Add("nodePools."+name+".publicAddresses", pool.PublicAddresses, "cloud local has no public addresses")
+		}
+		// Edge machines stand among the others, and differ only in their open ports.
+		pool.FixedAddresses = pool.FixedAddresses || pool.Edge
+		s.NodePools[name] = pool
 	}
 	shapes := s.Shapes()
 	for _, key := range slices.Sorted(maps.Keys(shapes)) {

@@ -101,14 +101,18 @@ var gate = kind[resource.Gate]{
 	},
 }
 
+// onlyUnprotects lets a cluster that is down lose its protection, or it could never be destroyed.
+func onlyUnprotects(old, in resource.Ready) bool {
+	was := old.Protect
+	old.Protect = false
+	return was && reflect.DeepEqual(old, in)
+}
+
 var ready = kind[resource.Ready]{
 	keepsInputs: true,
 	apply: func(ctx context.Context, c call, old *resource.Ready, in resource.Ready) (outputs, error) {
-		// A cluster that is down must be able to lose its protection, or it could never be destroyed.
-		if old != nil && old.Protect && !in.Protect {
-			if old.Protect = false; reflect.DeepEqual(*old, in) {
-				return nil, nil
-			}
+		if old != nil && onlyUnprotects(*old, in) {
+			return nil, nil
 		}
 		s, err := c.open(ctx, in.Store)
 		if err != nil {

@@ -23,6 +23,7 @@ const (
 	SnapshotToken = "slipway:cluster:Snapshot"
 	GateToken     = "slipway:cluster:Gate"
 	SweepToken    = "slipway:cluster:Sweep"
+	ServingToken  = "slipway:cluster:Serving"
 	ReadyToken    = "slipway:cluster:Ready"
 )
 
@@ -106,6 +107,16 @@ type Ready struct {
 	Machines map[string]string `json:"machines"`
 	// Pools holds how many machines each scaling group must have at least.
 	Pools map[spec.Group]int `json:"pools"`
+}
+
+// Serving precedes add-ons, and waits until the cluster works and its API answers the operator.
+type Serving struct {
+	Ready
+	// APIOnly leaves out the nodes, which have yet to get their pod network.
+	APIOnly bool `json:"apiOnly"`
+	// URL is the API's, and Admin holds the authority to verify it by and the certificate to log in with.
+	URL   string         `json:"url"`
+	Admin spec.Authority `json:"admin"`
 }
 
 // Tokens of the local cloud's resources.

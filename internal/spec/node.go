@@ -9,7 +9,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/netip"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slipway/slipway/internal/release"
@@ -32,6 +34,12 @@ const AdminGroup = "slipway:admins"
 
 // ControlPlaneRole is the label and the taint of control-plane nodes.
 const ControlPlaneRole = "node-role.kubernetes.io/control-plane"
+
+// Labels of workers: the pool's name, and a mark on those of edge pools.
+const (
+	PoolLabel = "slipway.io/pool"
+	EdgeRole  = "node-role.kubernetes.io/edge"
+)
 
 // Node is everything that one group of machines should be running.
 type Node struct {
@@ -89,6 +97,14 @@ type Mirror struct {
 	Images string `json:"images,omitempty"`
 }
 
+// Image returns the name under which an upstream image is pulled.
+func (m Mirror) Image(upstream string) string {
+	if _, place, ok := strings.Cut(m.Images, "://"); ok {
+		return path.Join(place, upstream)
+	}
+	return upstream
+}
+
 // Network describes pod and Service networking.
 type Network struct {
 	Pods     netip.Prefix `json:"pods"`
@@ -96,9 +112,14 @@ type Network struct {
 	Domain   string       `json:"domain"`
 	// Flannel is its backend, or empty when the user brings a CNI.
 	Flannel string `json:"flannel,omitempty"`
+	// Addon says that an add-on is the CNI, so that nodes must become ready as they do with flannel.
+	Addon bool `json:"addon,omitempty"`
 	// MTU is that of pods, or zero to derive it from each machine's interface.
 	MTU int `json:"mtu,omitempty"`
 }
+
+// Managed reports whether the pod network is Slipway's to bring.
+func (n Network) Managed() bool { return n.Flannel != "" || n.Addon }
 
 // APIAddress is the address of the kubernetes Service.
 func (n Network) APIAddress() netip.Addr { return Host(n.Services, 1) }
@@ -114,6 +135,9 @@ type Cloud struct {
 	Manifests []string `json:"manifests,omitempty"`
 	// Registries are the kubelet image patterns that a machine's own identity may pull from.
 	Registries []string `json:"registries,omitempty"`
+	// Issuer is a further issuer of service accounts' tokens to accept. Issuing has new tokens name it.
+	Issuer  string `json:"issuer,omitempty"`
+	Issuing bool   `json:"issuing,omitempty"`
 }
 
 // Etcd describes the etcd cluster, to its members and to the API servers.

@@ -156,7 +156,7 @@ func (l *Leader) dnsReady(n *spec.Node) error {
 			return nil
 		}
 	}
-	if n.Network.Flannel == "" {
+	if !n.Network.Managed() {
 		return nil // it starts when the user's CNI does
 	}
 	return step.Wait("waiting for cluster DNS")

@@ -37,7 +37,7 @@ func alive(node *core.Node) bool { return readiness(node) != core.ConditionUnkno
 
 // usable reports whether the node takes pods, or would if it had the user's CNI.
 func usable(node *core.Node, n *spec.Node) bool {
-	if n.Network.Flannel == "" {
+	if !n.Network.Managed() {
 		return alive(node)
 	}
 	return readiness(node) == core.ConditionTrue && !slices.ContainsFunc(node.Spec.Taints, func(t core.Taint) bool {

@@ -39,7 +39,7 @@ func (m Machine) APIServer(backupKeys []string) service.Service {
 		s.option("Unit", "PartOf", "etcd.service")
 	}
 	ca, accounts := s.file("ca.crt", m.Keys.Kubernetes.Trust), s.file("service-account.key", m.Keys.ServiceAccount)
-	return s.flags(map[string]string{
+	api := s.flags(m.issuerFlags(), map[string]string{
 		"advertise-address": m.Self.Address.String(), "secure-port": fmt.Sprint(m.APIPort),
 		"tls-cert-file": apiCertificate, "tls-private-key-file": apiCertificate, "client-ca-file": ca,
 		"service-cluster-ip-range": m.Network.Services.String(), "allow-privileged": "true", "profiling": "false",
@@ -50,7 +50,6 @@ func (m Machine) APIServer(backupKeys []string) service.Service {
 
 		"authentication-config": s.file("authentication.yaml", m.authentication()), "enable-bootstrap-token-auth": "true",
 		"authorization-mode": "Node,RBAC", "admission-control-config-file": s.file("admission.yaml", admission),
-		"service-account-issuer":   "https://kubernetes.default.svc." + m.Network.Domain,
 		"service-account-key-file": accounts, "service-account-signing-key-file": accounts,
 
 		"kubelet-certificate-authority": ca, "kubelet-preferred-address-types": "InternalIP",
@@ -70,6 +69,31 @@ func (m Machine) APIServer(backupKeys []string) service.Service {
 		// A user who adds a plugin does not mean to lose this one.
 		"enable-admission-plugins": strings.TrimSuffix("NodeRestriction,"+m.ControlPlane.APIServerFlags["enable-admission-plugins"], ","),
 	})
+	// The flag is repeated for each issuer, and the first names new tokens.
+	for _, issuer := range m.issuers()[1:] {
+		api.Command = append(api.Command, "--service-account-issuer="+issuer)
+	}
+	return api
+}
+
+func (m Machine) ownIssuer() string { return "https://kubernetes.default.svc." + m.Network.Domain }
+
+func (m Machine) issuers() []string {
+	switch {
+	case m.Cloud.Issuer == "" || m.ControlPlane.APIServerFlags["service-account-issuer"] != "":
+		return []string{m.ownIssuer()}
+	case m.Cloud.Issuing:
+		return []string{m.Cloud.Issuer, m.ownIssuer()}
+	}
+	return []string{m.ownIssuer(), m.Cloud.Issuer}
+}
+
+func (m Machine) issuerFlags() map[string]string {
+	flags := map[string]string{"service-account-issuer": m.issuers()[0]}
+	if len(m.issuers()) > 1 {
+		flags["api-audiences"] = m.ownIssuer() // it would follow the first issuer
+	}
+	return flags
 }
 
 func (m Machine) encryption(backupKeys []string) string {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"runtime"
-	"strings"
 
 	"github.com/coreos/go-systemd/v22/unit"
 	clientcmd "k8s.io/client-go/tools/clientcmd/api/v1"
@@ -90,12 +89,7 @@ func Quote(v any) string {
 }
 
 // Image returns the name under which one of Slipway's own images is pulled.
-func Image(mirror spec.Mirror, upstream string) string {
-	if _, place, ok := strings.Cut(mirror.Images, "://"); ok {
-		return path.Join(place, upstream)
-	}
-	return upstream
-}
+func Image(mirror spec.Mirror, upstream string) string { return mirror.Image(upstream) }
 
 // Artifacts returns all that the services need installed.
 func Artifacts(services ...service.Service) []release.Artifact {
