@@ -75,15 +75,20 @@ func (c Cluster) Nodes(t testing.TB, names ...string) []core.Node {
 	var got []string
 	for _, node := range nodes {
 		got = append(got, node.Name)
-		ready := slices.ContainsFunc(node.Status.Conditions, func(c core.NodeCondition) bool { return c.Type == core.NodeReady && c.Status == core.ConditionTrue })
-		if !ready || node.Spec.Unschedulable || slices.ContainsFunc(node.Spec.Taints, func(t core.Taint) bool { return strings.HasPrefix(t.Key, "node.kubernetes.io/") }) {
-			t.Fatalf("%s: ready %t, spec %+v", node.Name, ready, node.Spec)
+		if !Schedulable(node) {
+			t.Fatalf("%s: conditions %+v, spec %+v", node.Name, node.Status.Conditions, node.Spec)
 		}
 	}
 	if len(names) > 0 && !slices.Equal(got, names) {
 		t.Fatalf("the nodes are %v, want %v", got, names)
 	}
 	return nodes
+}
+
+// Schedulable reports whether a node is ready and has none of the taints that Kubernetes sets by itself.
+func Schedulable(node core.Node) bool {
+	ready := slices.ContainsFunc(node.Status.Conditions, func(c core.NodeCondition) bool { return c.Type == core.NodeReady && c.Status == core.ConditionTrue })
+	return ready && !node.Spec.Unschedulable && !slices.ContainsFunc(node.Spec.Taints, func(t core.Taint) bool { return strings.HasPrefix(t.Key, "node.kubernetes.io/") })
 }
 
 // Names returns the names of a group's first machines.

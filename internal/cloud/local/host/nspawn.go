@@ -102,11 +102,11 @@ func (s Site) Boot(ctx context.Context, m Machine, namespace string, extra ...st
 		return err
 	}
 	p := s.Process(m.Name)
-	return p.start(ctx, limits{m.CPUs, m.MemoryGiB}, func() bool { return p.init() != 0 }, append(args, extra...)...)
+	return p.start(ctx, limits{m.CPUs, m.MemoryGiB}, func() bool { return p.Init() != 0 }, append(args, extra...)...)
 }
 
-// init returns the host's id for process 1 of a machine, or zero.
-func (p Process) init() int {
+// Init returns the host's id for process 1 of a machine, or zero.
+func (p Process) Init() int {
 	for _, pid := range p.PIDs() {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // it may have ended
 		if text := string(status); strings.Contains(text, fmt.Sprintf("NSpid:\t%d\t1\n", pid)) && strings.HasPrefix(text, "Name:\tsystemd\n") {
@@ -118,10 +118,10 @@ func (p Process) init() int {
 
 // InMachine returns the command that runs a program inside a running machine.
 func (s Site) InMachine(name string, args ...string) []string {
-	return append([]string{"nsenter", "--all", fmt.Sprint("--target=", s.Process(name).init()), "--"}, args...)
+	return append([]string{"nsenter", "--all", fmt.Sprint("--target=", s.Process(name).Init()), "--"}, args...)
 }
 
 // InMachineNetwork returns the command that runs one of the host's programs in a running machine's network.
 func (s Site) InMachineNetwork(name string, args ...string) []string {
-	return append([]string{"nsenter", "--net", fmt.Sprint("--target=", s.Process(name).init()), "--"}, args...)
+	return append([]string{"nsenter", "--net", fmt.Sprint("--target=", s.Process(name).Init()), "--"}, args...)
 }
