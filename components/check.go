@@ -38,6 +38,7 @@ func NewPlan(ctx *pulumi.Context, cloud Cloud, s *Settings, p *Problems) (*Plan,
 	}
 	s.Network.checkRanges(s.nodes(), p)
 	plan := &Plan{Settings: s, Cloud: cloud, Subnets: subnets}
+	plan.checkAddons(p)
 	if len(subnets) > 0 && !p.Has("network.cidr", "etcd", "controlPlane", "nodePools") {
 		plan.Machines = place(s, subnets, p)
 	}
@@ -75,7 +76,7 @@ func (s *Settings) check(stack string, traits Traits, p *Problems) {
 	s.Pki.check(p)
 	s.Etcd.check(p)
 	s.ControlPlane.check(s.Etcd.Dedicated(), p)
-	s.checkPools(onLAN, p)
+	s.checkPools(onLAN, !slices.Contains(traits.Features, "zones"), p)
 }
 
 // Release returns the version of every component.

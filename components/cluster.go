@@ -161,7 +161,7 @@ func (c *Cluster) publish(ctx *pulumi.Context, name string, shape Shape, node sp
 	node.CertificateLifetime, node.APIPort, node.APIServers = s.Pki.CertificateLifetime, s.API.Port, members(c.Machines[spec.ControlPlaneGroup])
 	node.Network = spec.Network{
 		Pods: s.Network.PodCIDR, Services: s.Network.ServiceCIDR, Domain: s.Network.Domain,
-		Flannel: s.Network.FlannelBackend, MTU: s.Network.MTU,
+		Flannel: s.Network.FlannelBackend, MTU: s.Network.MTU, Addon: s.CNI == "cilium",
 	}
 	mirror := func(own string, clouds pulumi.StringInput) pulumi.StringInput {
 		if own != "" || clouds == nil {
@@ -172,6 +172,9 @@ func (c *Cluster) publish(ctx *pulumi.Context, name string, shape Shape, node sp
 	cloud := pulumi.Map{"controller": pulumi.Bool(c.integration.Controller), "registries": pulumi.ToStringArray(c.integration.Registries)}
 	if node.ControlPlane != nil && c.integration.Manifests != nil {
 		cloud["manifests"] = c.integration.Manifests
+	}
+	if node.ControlPlane != nil && c.integration.Issuer != nil {
+		cloud["issuer"], cloud["issuing"] = c.integration.Issuer, pulumi.Bool(len(s.Addons.ServiceAccounts) > 0)
 	}
 	late := pulumi.Map{
 		"cloud":  cloud,

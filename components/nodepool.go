@@ -77,9 +77,9 @@ func NewNodePool(ctx *pulumi.Context, name string, args *NodePoolArgs, opts ...p
 func (s *Settings) poolSpec(name string) spec.Node {
 	pool, kubelet := s.NodePools[name], s.kubelet()
 	kubelet.Unavailable = pool.MaxUnavailable
-	kubelet.Labels = map[string]string{"node-role.kubernetes.io/worker": "", "slipway.io/pool": name}
+	kubelet.Labels = map[string]string{"node-role.kubernetes.io/worker": "", spec.PoolLabel: name}
 	if pool.Edge {
-		kubelet.Labels["node-role.kubernetes.io/edge"] = ""
+		kubelet.Labels[spec.EdgeRole] = ""
 	}
 	maps.Copy(kubelet.Labels, pool.Labels)
 	for _, text := range pool.Taints {

@@ -44,7 +44,7 @@ func (s *Settings) nodes() int {
 	return n
 }
 
-func (s *Settings) checkPools(onLAN bool, p *Problems) {
+func (s *Settings) checkPools(onLAN, flat bool, p *Problems) {
 	for _, name := range slices.Sorted(maps.Keys(s.NodePools)) {
 		key, pool := "nodePools."+name, s.NodePools[name]
 		if !namePattern.MatchString(name) {
@@ -58,7 +58,7 @@ func (s *Settings) checkPools(onLAN bool, p *Problems) {
 		if onLAN && !pool.DHCP.IsValid() {
 			pool.FixedAddresses = true
 		}
-		pool.checkAddresses(key, s.Network.Airgapped, onLAN, p)
+		pool.checkAddresses(key, s.Network.Airgapped, flat, p)
 		pool.checkScheduling(key, p)
 		pool.checkDisks(key, p)
 		s.NodePools[name] = pool
@@ -90,13 +90,13 @@ func (s *NodePoolSettings) checkCounts(key string, p *Problems) {
 	s.Min, s.Max = cmp.Or(s.Min, s.Count), cmp.Or(s.Max, s.Count)
 }
 
-func (s *NodePoolSettings) checkAddresses(key string, airgapped, onLAN bool, p *Problems) {
+func (s *NodePoolSettings) checkAddresses(key string, airgapped, flat bool, p *Problems) {
 	if s.DHCP.IsValid() && (s.FixedAddresses || s.FirstAddress.IsValid()) {
 		p.Add(key+".dhcp", s.DHCP, "the pool also asks for fixed addresses; remove fixedAddresses and firstAddress, or dhcp")
 	} else if s.FirstAddress.IsValid() && !s.FixedAddresses {
 		p.Add(key+".firstAddress", s.FirstAddress, "it needs fixedAddresses: true")
 	}
-	if s.Edge && s.FixedAddresses && !onLAN {
+	if s.Edge && s.FixedAddresses && !flat {
 		p.Add(key+".fixedAddresses", true, "edge machines stand in public subnets, where the cloud picks their private addresses")
 	}
 	if s.Edge && airgapped {

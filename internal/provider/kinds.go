@@ -11,6 +11,7 @@ var kinds = map[string]untyped{
 	resource.GateToken:     gate.untyped(),
 	resource.SweepToken:    sweep.untyped(),
 	resource.ReadyToken:    ready.untyped(),
+	resource.ServingToken:  serving.untyped(),
 
 	resource.DNSRecordToken:   dnsRecord.untyped(),
 	resource.OCIContentsToken: ociContents.untyped(),
