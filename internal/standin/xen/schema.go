@@ -43,7 +43,7 @@ func validate(path string, t xo.Type, v resource.PropertyValue) error {
 	case t.Type == "":
 		return fmt.Errorf("%s is not among the properties checked against the plugin's schema", path)
 	default:
-		return fmt.Errorf("%s is a %s, and the plugin takes a %s", path, v.TypeString(), t.Type)
+		return fmt.Errorf("%s has type %s, and the plugin takes %s", path, v.TypeString(), t.Type)
 	}
 	return errors.Join(problems...)
 }
