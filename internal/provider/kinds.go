@@ -18,6 +18,7 @@ var kinds = map[string]untyped{
 	resource.OCIMembersToken:  ociMembers.untyped(),
 	resource.XenLayoutToken:   xenLayout.untyped(),
 	resource.XenHandoverToken: xenHandover.untyped(),
+	resource.XenLeaseToken:    xenLease.untyped(),
 
 	resource.LocalStoreToken:    localStore.untyped(),
 	resource.LocalNetworkToken:  localNetwork.untyped(),
