@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/slipway/slipway/internal/spec"
 )
@@ -67,7 +68,7 @@ func usable(cidr netip.Prefix, bits int, p *Problems) bool {
 // Placement is where a single machine stands.
 type Placement struct {
 	Name, Zone string
-	// Address is not valid for an edge machine, whose private address the cloud picks.
+	// Address is not valid for a machine whose private address the cloud or DHCP picks.
 	Address netip.Addr
 }
 
@@ -76,7 +77,10 @@ const firstControlPlane, firstEtcd, firstWorker = 10, 20, 30
 
 // place deals each group's machines out over the zones. Machine i has the same place whatever the count.
 func place(s *Settings, subnets []Subnet, p *Problems) map[Group][]Placement {
-	placer := placer{cidr: s.Network.CIDR, taken: map[netip.Addr]string{}, Problems: p}
+	if listed := s.listed(); len(listed) > 0 {
+		return listed
+	}
+	placer := placer{cidr: s.Network.CIDR, pools: s.NodePools, taken: s.TakenAddresses(), Problems: p}
 	room := 0
 	for _, subnet := range subnets {
 		switch subnet.Use {
@@ -97,7 +101,7 @@ func place(s *Settings, subnets []Subnet, p *Problems) map[Group][]Placement {
 		switch pool := s.NodePools[name]; {
 		case pool.FixedAddresses:
 			machines[Group(name)] = placer.group(Group(name), "nodePools."+name, *pool.Count, pool.FirstAddress, firstWorker)
-		case pool.Edge:
+		case pool.single():
 			machines[Group(name)] = placer.deal(Group(name), *pool.Count)
 		default:
 			scaled += *pool.Max
@@ -109,9 +113,21 @@ func place(s *Settings, subnets []Subnet, p *Problems) map[Group][]Placement {
 	return machines
 }
 
+// TakenAddresses says, by address, what stands on a LAN where no machine may.
+func (s *Settings) TakenAddresses() map[netip.Addr]string {
+	taken := map[netip.Addr]string{}
+	for _, server := range s.Network.Nameservers {
+		taken[server] = "one of slipway:network.nameservers"
+	}
+	taken[s.Network.Gateway], taken[s.API.Address] = "slipway:network.gateway", "slipway:api.address"
+	delete(taken, netip.Addr{})
+	return taken
+}
+
 type placer struct {
 	cidr    netip.Prefix
 	subnets []Subnet
+	pools   map[string]NodePoolSettings
 	taken   map[netip.Addr]string
 	*Problems
 }
@@ -144,9 +160,18 @@ func (p placer) group(group Group, key string, count int, first netip.Addr, host
 		case host+i >= spec.Size(subnet)-reservedLast:
 			p.Add("network.cidr", p.cidr, "that is too small: %s would fall beyond %s", m.Name, subnet)
 			return nil
+		case taken && strings.Contains(other, "slipway:"):
+			p.Add(key, machines[0].Address, "%s would be at %s, which is %s; give the group another firstAddress", m.Name, m.Address, other)
+			return nil
 		case taken:
 			p.Add(key, machines[0].Address, "%s and %s would both be at %s; give one of the two groups another firstAddress", m.Name, other, m.Address)
 			return nil
+		}
+		for _, name := range slices.Sorted(maps.Keys(p.pools)) {
+			if leased := p.pools[name].DHCP; leased.Contains(m.Address) {
+				p.Add(key, machines[0].Address, "%s would be at %s, which DHCP may give out (slipway:nodePools.%s.dhcp is %s)", m.Name, m.Address, name, leased)
+				return nil
+			}
 		}
 		p.taken[m.Address] = m.Name
 	}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pulumi/pulumi-tls/sdk/v5/go/tls"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/internal/bind"
@@ -49,11 +48,14 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 	if err := ctx.RegisterComponentResource("slipway:index:Cluster", name, c, opts...); err != nil {
 		return nil, err
 	}
-	config := pulumi.Map{"credentials": pulumi.ToSecret(c.Cloud.Traits().Credentials)}
+	credentials, err := c.openAccess(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	config := pulumi.Map{"credentials": pulumi.ToSecret(credentials)}
 	if err := ctx.RegisterResource(resource.ProviderToken, name, config, c.provider, pulumi.Parent(c)); err != nil {
 		return nil, err
 	}
-	var err error
 	if c.StoreURL, err = c.Cloud.Store(ctx, name+"-store", c.under(c)...); err != nil {
 		return nil, err
 	}
@@ -136,21 +138,6 @@ func (c *Cluster) addAgents(ctx *pulumi.Context, name string) error {
 	return nil
 }
 
-func (c *Cluster) addSSHKey(ctx *pulumi.Context, name string) error {
-	switch ssh := c.Settings.SSH; {
-	case ssh == nil:
-	case ssh.PublicKey != "":
-		c.sshPublicKey = pulumi.String(ssh.PublicKey)
-	default:
-		key, err := tls.NewPrivateKey(ctx, name+"-ssh", &tls.PrivateKeyArgs{Algorithm: pulumi.String("ED25519")}, c.child(c)...)
-		if err != nil {
-			return err
-		}
-		c.sshPublicKey, c.SSHPrivateKey = key.PublicKeyOpenssh, pulumi.ToSecret(key.PrivateKeyOpenssh).(pulumi.StringOutput)
-	}
-	return nil
-}
-
 // publish completes a group's spec with what all groups share and puts it in the store.
 // etcdSpec is the revision of dedicated etcd machines, for the control plane only.
 func (c *Cluster) publish(ctx *pulumi.Context, name string, shape Shape, node spec.Node, keys pulumi.Map, etcdSpec pulumi.StringInput,
@@ -162,6 +149,9 @@ func (c *Cluster) publish(ctx *pulumi.Context, name string, shape Shape, node sp
 	node.Network = spec.Network{
 		Pods: s.Network.PodCIDR, Services: s.Network.ServiceCIDR, Domain: s.Network.Domain,
 		Flannel: s.Network.FlannelBackend, MTU: s.Network.MTU, Addon: s.CNI == "cilium",
+	}
+	if lan, ok := c.Cloud.(LAN); ok {
+		node.LAN = lan.Duties(node.Group)
 	}
 	mirror := func(own string, clouds pulumi.StringInput) pulumi.StringInput {
 		if own != "" || clouds == nil {
