@@ -1,6 +1,9 @@
 package spec
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Group names the machines that share one spec: "etcd", "control-plane", or a pool by its name.
 type Group string
@@ -30,9 +33,11 @@ const (
 	EndpointKey      = "specs/core/control-plane/endpoint.json"
 	StatusPrefix     = "status/"
 	CoreStatusPrefix = "status/core/"
+	PoolStatusPrefix = "status/pools/"
 	// RetirePrefix holds an empty object <machine>/<boot> for each boot that is to leave the cluster.
 	RetirePrefix   = "retire/"
 	FoundingPrefix = "foundings/"
+	BackupPrefix   = "backups/"
 	SnapshotPrefix = "backups/snapshots/"
 	// BackupKeyPrefix holds every key that Secrets in a snapshot may be encrypted with.
 	BackupKeyPrefix = "backups/keys/"
@@ -97,6 +102,16 @@ func (g Group) Grants() []Grant {
 		grants = append(grants, Grant{Read, PoolSpecPrefix}, Grant{Read, BackupKeyPrefix}, Grant{Create, BackupKeyPrefix})
 	}
 	return grants
+}
+
+// May reports whether the Grants give one of the group's machines a right on a key.
+func (g Group) May(principal string, right Right, key string) bool {
+	return slices.ContainsFunc(g.Grants(), func(grant Grant) bool {
+		if grant.Right == WriteOwn {
+			grant.Prefix += principal + "/"
+		}
+		return grant.Right == right && strings.HasPrefix(key, grant.Prefix)
+	})
 }
 
 // SnapshotName returns the name of a snapshot that is given by name or by URL.

@@ -16,6 +16,9 @@ import (
 // Dir is a store in a directory.
 type Dir string
 
+// UploadPrefix starts the names of files in a Dir that are not whole yet.
+const UploadPrefix = ".upload-"
+
 func (d Dir) path(key string) (string, error) {
 	if !fs.ValidPath(strings.TrimSuffix(key, "/")) {
 		return "", fmt.Errorf("%q is not a store key", key)
@@ -44,18 +47,23 @@ func (d Dir) Create(_ context.Context, key string, body io.ReadSeeker) error {
 
 // Write is Put, or Create if replace is false, for a body that cannot seek.
 func (d Dir) Write(key string, body io.Reader, replace bool) error {
+	return d.WriteAt(key, body, replace, time.Time{})
+}
+
+// WriteAt is Write that gives the object a time of modification, unless that is zero.
+func (d Dir) WriteAt(key string, body io.Reader, replace bool, modified time.Time) error {
 	path, err := d.path(key)
 	if err != nil {
 		return err
 	}
 	// First, so that a store that was deleted is not made again.
-	temp, err := os.CreateTemp(string(d), ".upload-")
+	temp, err := os.CreateTemp(string(d), UploadPrefix)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
 	_, err = io.Copy(temp, body)
-	if err := errors.Join(err, temp.Sync(), temp.Close(), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+	if err := errors.Join(err, os.Chtimes(temp.Name(), time.Time{}, modified), temp.Sync(), temp.Close(), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return err
 	}
 	if replace {

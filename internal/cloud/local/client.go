@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -29,11 +28,6 @@ const IdentityPath = "/etc/slipway/identity"
 
 // IdentityHeader's value is <machine>:<token>.
 const IdentityHeader = "Slipway-Identity"
-
-// Statuses maps the errors that callers tell apart to the gateway's answers.
-var Statuses = map[error]int{
-	fs.ErrNotExist: http.StatusNotFound, fs.ErrExist: http.StatusConflict, fs.ErrPermission: http.StatusForbidden,
-}
 
 // Proof returns a machine's evidence that it sent the request with this digest.
 func Proof(identity, digest string) string {
@@ -71,17 +65,11 @@ func (c *Client) call(ctx context.Context, method, path string, body io.Reader) 
 	if err != nil {
 		return nil, fmt.Errorf("the store cannot be reached: %s", err.Error())
 	}
-	if response.StatusCode == http.StatusOK {
-		return response.Body, nil
+	answer, err := store.Answer(response)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	defer func() { _ = response.Body.Close() }()
-	for kind, status := range Statuses {
-		if status == response.StatusCode {
-			return nil, fmt.Errorf("%s: %w", path, kind)
-		}
-	}
-	why, _ := io.ReadAll(io.LimitReader(response.Body, 500)) // the status says enough without it
-	return nil, fmt.Errorf("%s: %s: %s", path, response.Status, why)
+	return answer, nil
 }
 
 func ask[T any](ctx context.Context, c *Client, path string) (T, error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/slipway/slipway/internal/haproxy"
 	"github.com/slipway/slipway/internal/spec"
 )
 
@@ -18,33 +19,11 @@ func (s Site) BalancerAddress() netip.Addr {
 	return netip.AddrFrom4([4]byte{127, 1 + sum[0]%254, sum[1], 1 + sum[2]%254})
 }
 
-// haproxy listens on the host's loopback and connects from the hub. It drops the connections to a
-// server that is not ready, as clouds' balancers do, so that clients move to another.
-const haproxyConfig = `global
-  maxconn 2000
-  hard-stop-after 1m
-defaults
-  mode tcp
-  timeout connect 1s
-  timeout check 3s
-  timeout client 1h
-  timeout server 1h
-  retries 3
-  option redispatch 1
-listen api
-  bind %s
-  balance roundrobin
-  option httpchk GET /readyz
-  default-server check check-ssl verify none inter 400ms fall 2 rise 1 on-marked-down shutdown-sessions
-`
-
 // StartBalancer starts haproxy, or has it take up new targets without dropping connections.
+// It listens on the host's loopback and connects from the hub.
 func (s Site) StartBalancer(ctx context.Context, port int, targets []spec.Member) error {
 	listen := netip.AddrPortFrom(s.BalancerAddress(), uint16(port)).String()
-	config, path := fmt.Sprintf(haproxyConfig, listen), s.path("haproxy.cfg")
-	for _, t := range targets {
-		config += fmt.Sprintf("  server %s %s:%d namespace %s\n", t.Name, t.Address, port, s.ID())
-	}
+	config, path := haproxy.Config(listen, targets, port, "namespace "+s.ID()), s.path("haproxy.cfg")
 	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
 		return err
 	}

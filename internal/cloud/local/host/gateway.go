@@ -3,13 +3,10 @@ package host
 import (
 	"context"
 	"crypto/hmac"
-	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"log"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,14 +58,14 @@ func (s Site) gateway(mirror string) http.Handler {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			identity, key := r.Header.Get(local.IdentityHeader), r.PathValue("key")
 			caller, err := s.identify(identity, func(m Machine) string { return m.Identity })
-			if err == nil && right != "" && !caller.may(right, key) {
+			if err == nil && right != "" && !caller.Group.May(caller.Principal, right, key) {
 				err = fs.ErrPermission
 			}
 			var value any
 			if err == nil {
 				value, err = answer(r, caller, key)
 			}
-			respond(w, value, err)
+			store.Respond(w, value, err)
 		})
 	}
 	route("GET /store/{key...}", spec.Read, func(r *http.Request, _ Machine, key string) (any, error) { return s.Store().Get(r.Context(), key) })
@@ -107,32 +104,4 @@ func (s Site) identify(claim string, expected func(Machine) string) (Machine, er
 		return Machine{}, fs.ErrPermission
 	}
 	return m, err
-}
-
-func (m Machine) may(right spec.Right, key string) bool {
-	return slices.ContainsFunc(m.Group.Grants(), func(g spec.Grant) bool {
-		if g.Right == spec.WriteOwn {
-			g.Prefix += m.Principal + "/"
-		}
-		return g.Right == right && strings.HasPrefix(key, g.Prefix)
-	})
-}
-
-// respond cannot tell a caller that has hung up of a failure to write.
-func respond(w http.ResponseWriter, value any, err error) {
-	if err != nil {
-		status := http.StatusInternalServerError
-		for kind, known := range local.Statuses {
-			if errors.Is(err, kind) {
-				status = known
-			}
-		}
-		http.Error(w, err.Error(), status)
-	} else if stream, ok := value.(io.ReadCloser); ok {
-		if _, err := io.Copy(w, stream); errors.Join(err, stream.Close()) != nil {
-			panic(http.ErrAbortHandler) // so that half an object is not taken for a whole one
-		}
-	} else {
-		_ = json.NewEncoder(w).Encode(value)
-	}
 }
