@@ -5,3 +5,5 @@ plugins:
   providers:
   - name: slipway
     path: plugins
+template:
+  description: Highly available, self-managed Kubernetes clusters from one stack file

@@ -56,14 +56,15 @@ func publishImages(ctx context.Context, v release.Versions) error {
 		return err
 	}
 	libraries, err := command.Run(ctx, "chroot", root, "ldd", "/usr/sbin/nft")
+	// kube-proxy needs nft, and all need the loader that comes with it.
+	system := map[string]string{}
+	for _, file := range append(regexp.MustCompile(`/\S+`).FindAllString(libraries, -1), "/usr/sbin/nft", "/etc/protocols") {
+		resolved, resolveErr := command.Run(ctx, "chroot", root, "realpath", file)
+		system[file], err = root+resolved, errors.Join(err, resolveErr)
+	}
 	for ref, a := range images(v) {
 		files := map[string]string{"/usr/local/bin/" + a.Name: filepath.Join(programs, install.Dir(a), a.Name)}
-		if a.Name == "kube-proxy" {
-			for _, file := range append(regexp.MustCompile(`/\S+`).FindAllString(libraries, -1), "/usr/sbin/nft", "/etc/protocols") {
-				real, realErr := command.Run(ctx, "chroot", root, "realpath", file)
-				files[file], err = root+real, errors.Join(err, realErr)
-			}
-		}
+		maps.Copy(files, system)
 		err = errors.Join(err, k.AddImage(ctx, ref, files))
 	}
 	return err
