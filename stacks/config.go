@@ -14,12 +14,13 @@ import (
 	"github.com/slipway/slipway/components"
 	"github.com/slipway/slipway/components/aws"
 	"github.com/slipway/slipway/components/local"
+	"github.com/slipway/slipway/components/xen"
 	"github.com/slipway/slipway/internal/settings"
 )
 
 // Config is everything under "slipway:" in a stack file.
 type Config struct {
-	Cloud string `json:"cloud" enum:"aws,local" doc:"Where the cluster runs. Required."`
+	Cloud string `json:"cloud" enum:"aws,local,xen" doc:"Where the cluster runs. Required."`
 	components.Settings
 	CloudSettings
 }
@@ -27,12 +28,14 @@ type Config struct {
 // CloudSettings holds each cloud's own keys. The other clouds refuse them.
 type CloudSettings struct {
 	AWS *aws.Settings `json:"aws" needs:"aws" doc:"What only AWS can be told."`
+	Xen *xen.Settings `json:"xen" needs:"xen" doc:"What only Xen Orchestra can be told."`
 }
 
 // clouds is the one place that picks a cloud by its name.
 var clouds = map[string]func(*pulumi.Context, *Config) components.Cloud{
 	"aws":   func(ctx *pulumi.Context, c *Config) components.Cloud { return aws.New(ctx, c.AWS) },
 	"local": func(*pulumi.Context, *Config) components.Cloud { return &local.Cloud{} },
+	"xen":   func(_ *pulumi.Context, c *Config) components.Cloud { return xen.New(c.Xen) },
 }
 
 // Load reads and checks the stack's config and plans its cluster. The error lists every problem.
