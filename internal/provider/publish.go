@@ -36,7 +36,7 @@ func document[T any](describe func(T) (url, key string, content any, result outp
 				return false, err
 			}
 			stored, err := store.Read(ctx, s, key)
-			if errors.Is(err, fs.ErrNotExist) {
+			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrUnreachable) {
 				return false, nil
 			}
 			wanted, _ := io.ReadAll(store.JSON(content)) // from memory
@@ -61,9 +61,12 @@ var nodeSpec = func() kind[resource.Spec] {
 	})
 	k.check = func(_ context.Context, c call, old *resource.Spec, in resource.Spec) error {
 		n := in.Spec
-		alone := n.RunsEtcd() && len(n.Etcd.Members) == 1 || n.ControlPlane != nil && len(n.APIServers) == 1
-		if old != nil && alone && !reflect.DeepEqual(*old, in) {
-			c.warnAlone(string(n.Group) + "-0")
+		members := n.APIServers
+		if n.RunsEtcd() {
+			members = n.Etcd.Members
+		}
+		if old != nil && n.Group.Core() && len(members) == 1 && !reflect.DeepEqual(*old, in) {
+			c.warnAlone(members[0].Name)
 		}
 		return nil
 	}
@@ -74,8 +77,12 @@ var endpoint = document(func(in resource.Endpoint) (string, string, any, outputs
 	return in.Store, spec.EndpointKey, spec.Endpoint{Host: in.Host}, nil
 })
 
+// has takes a store whose machines are all gone for empty: what is published again reaches those that replace them.
 func has(ctx context.Context, s store.Store, key string) (bool, error) {
 	objects, err := s.List(ctx, key[:strings.LastIndex(key, "/")+1])
+	if errors.Is(err, store.ErrUnreachable) {
+		return false, nil
+	}
 	return slices.ContainsFunc(objects, func(o store.Object) bool { return o.Key == key }), err
 }
 
@@ -131,6 +138,17 @@ var snapshot = kind[resource.Snapshot]{
 			}
 		}
 		return nil, err
+	},
+	sound: func(ctx context.Context, c call, in resource.Snapshot) (bool, error) {
+		s, err := c.open(ctx, in.Store)
+		if err != nil {
+			return false, err
+		}
+		name := spec.SnapshotName(in.From)
+		if restored, err := has(ctx, s, spec.FoundingPrefix+spec.RestoreEpoch(name)); err != nil || restored {
+			return restored, err
+		}
+		return has(ctx, s, spec.SnapshotPrefix+name)
 	},
 }
 
