@@ -4,6 +4,7 @@
 //	slipway-node proxy        forward the node's connections to the API
 //	slipway-node credentials  answer the kubelet's request for a registry login
 //	slipway-node check        succeed if this agent can use the spec on standard input
+//	slipway-node store        serve this machine's copy of the store to the operator, on standard input and output
 package main
 
 import (
@@ -17,6 +18,7 @@ import (
 
 	"github.com/slipway/slipway/internal/agent"
 	"github.com/slipway/slipway/internal/agent/proxy"
+	"github.com/slipway/slipway/internal/cloud/lan"
 	"github.com/slipway/slipway/internal/spec"
 )
 
@@ -39,6 +41,8 @@ func run(ctx context.Context, command string) error {
 		return proxy.Serve(listener, proxy.BackendsPath)
 	case "credentials":
 		return agent.Credentials(ctx, os.Stdin, os.Stdout)
+	case "store":
+		return lan.Disk(lan.StorePath).ServeOperator(os.Stdin, os.Stdout)
 	case "check":
 		document, err := io.ReadAll(os.Stdin)
 		if err == nil {

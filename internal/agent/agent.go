@@ -7,6 +7,9 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"log"
+	"net"
 	"os"
 	"strings"
 	"sync"
@@ -93,6 +96,18 @@ func Run(ctx context.Context) error {
 	}
 	if a.group != spec.EtcdGroup {
 		go a.loop(ctx, spec.NodePart, workerIdle, a.withSpec((&nodePart{Agent: a}).pass))
+	}
+	if keeper, ok := machine.(platform.Keeper); ok {
+		idle := workerIdle
+		if a.group.Core() {
+			listener, err := net.Listen("tcp", fmt.Sprint(":", spec.StorePort))
+			if err != nil {
+				return err
+			}
+			go func() { log.Fatal(keeper.Serve(listener)) }()
+			idle = coreIdle
+		}
+		go a.loop(ctx, spec.LANPart, idle, a.withSpec((&lanPart{Agent: a, keeper: keeper}).pass))
 	}
 	a.report(ctx)
 	return nil

@@ -20,7 +20,6 @@ import (
 	"github.com/slipway/slipway/internal/agent/render"
 	"github.com/slipway/slipway/internal/agent/service"
 	"github.com/slipway/slipway/internal/agent/step"
-	"github.com/slipway/slipway/internal/command"
 	"github.com/slipway/slipway/internal/spec"
 	"github.com/slipway/slipway/internal/store"
 )
@@ -104,17 +103,6 @@ func (n *nodePart) node() *core.Node {
 		return object.(*core.Node)
 	}
 	return nil
-}
-
-// needNftables wants /etc/protocols too. Without it nft lists "tcp" as 6, and kube-proxy deletes
-// its own rules as leftovers on its second full sync.
-func needNftables(ctx context.Context) error {
-	if exists("/usr/sbin/nft") && exists("/etc/protocols") {
-		return nil
-	}
-	step.Announce(ctx, "installing nftables")
-	_, err := command.Run(ctx, "sh", "-c", "apt-get -qq update && DEBIAN_FRONTEND=noninteractive apt-get -qq install nftables netbase")
-	return err
 }
 
 // withinSkew returns the machine with a kubelet no newer than the oldest API server. That matters to

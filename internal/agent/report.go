@@ -13,6 +13,7 @@ import (
 	"github.com/slipway/slipway/internal/agent/render"
 	"github.com/slipway/slipway/internal/agent/service"
 	"github.com/slipway/slipway/internal/command"
+	"github.com/slipway/slipway/internal/platform"
 	"github.com/slipway/slipway/internal/spec"
 )
 
@@ -80,6 +81,9 @@ func (a *Agent) status(k *known) spec.Status {
 		parts = []spec.PartName{spec.AgentPart, spec.EtcdPart, spec.BackupPart}
 	case spec.ControlPlaneGroup:
 		parts = []spec.PartName{spec.AgentPart, spec.EtcdPart, spec.ControlPlanePart, spec.NodePart, spec.ClusterPart, spec.BackupPart}
+	}
+	if _, onLAN := a.cloud.(platform.Keeper); onLAN {
+		parts = slices.Insert(parts, 1, spec.LANPart)
 	}
 	a.mu.Lock()
 	s.Endpoint = a.endpoint

@@ -15,7 +15,7 @@ func Nftables(flows []Flow, members map[Group][]netip.Prefix) string {
 		if len(members[g]) > 0 {
 			elements = "elements = { " + strings.ReplaceAll(strings.Trim(fmt.Sprint(members[g]), "[]"), " ", ", ") + " };"
 		}
-		fmt.Fprintf(&b, "set %s { type ipv4_addr; flags interval; %s }\n", g, elements)
+		fmt.Fprintf(&b, "set %s { type ipv4_addr; flags interval; auto-merge; %s }\n", g, elements)
 	}
 	b.WriteString("chain flows {\nct state established,related accept\n")
 	for _, f := range flows {

@@ -24,7 +24,7 @@ const (
 // with its node, and unlike a DaemonSet's account it can change no other. nodeUID is that of the
 // Node, which flannel must annotate again if it is new.
 func (m Machine) Flannel(nodeUID string) service.Service {
-	s := &builder{service.Service{Name: "flannel", Version: m.Versions.Flannel, Health: "file://" + FlannelLease, Epoch: nodeUID, Files: map[string]string{}}}
+	s := &builder{service.Service{Name: "flannel", Version: m.Versions.Flannel, Health: "file://" + FlannelLease, Epoch: nodeUID + m.epoch(), Files: map[string]string{}}}
 	config := s.kubeconfig(m, spec.ProxyPort, NodeCertificate)
 	command := []string{
 		"/opt/bin/flanneld", "--kube-subnet-mgr", "--kubeconfig-file=" + config, "--iface=" + m.Self.Address.String(),

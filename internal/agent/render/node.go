@@ -110,6 +110,7 @@ providers:
 	if m.Host.Container {
 		proxyFlags["conntrack-max-per-core"], proxyFlags["oom-score-adj"] = "0", "0"
 	}
+	s.Epoch, proxy.Epoch = m.epoch(), m.epoch()
 	return []service.Service{s.flags(own, m.Kubelet.Flags), proxy.flags(proxyFlags, m.Kubelet.ProxyFlags)}
 }
 
