@@ -30,6 +30,7 @@ type Plan struct {
 // The error lists every problem, those that p already holds included.
 func NewPlan(ctx *pulumi.Context, cloud Cloud, s *Settings, p *Problems) (*Plan, error) {
 	traits := cloud.Traits()
+	s.countListed(traits, p)
 	settings.Complete(s, settings.Cloud{Name: traits.Name, Features: traits.Features}, p)
 	s.check(ctx.Stack(), traits, p)
 	subnets, err := cloud.Plan(ctx, s, p)

@@ -14,13 +14,14 @@ import (
 	"github.com/slipway/slipway/components"
 	"github.com/slipway/slipway/components/aws"
 	"github.com/slipway/slipway/components/local"
+	"github.com/slipway/slipway/components/ssh"
 	"github.com/slipway/slipway/components/xen"
 	"github.com/slipway/slipway/internal/settings"
 )
 
 // Config is everything under "slipway:" in a stack file.
 type Config struct {
-	Cloud string `json:"cloud" enum:"aws,local,xen" doc:"Where the cluster runs. Required."`
+	Cloud string `json:"cloud" enum:"aws,local,ssh,xen" doc:"Where the cluster runs. Required."`
 	components.Settings
 	CloudSettings
 }
@@ -35,6 +36,7 @@ type CloudSettings struct {
 var clouds = map[string]func(*pulumi.Context, *Config) components.Cloud{
 	"aws":   func(ctx *pulumi.Context, c *Config) components.Cloud { return aws.New(ctx, c.AWS) },
 	"local": func(*pulumi.Context, *Config) components.Cloud { return &local.Cloud{} },
+	"ssh":   func(*pulumi.Context, *Config) components.Cloud { return &ssh.Cloud{} },
 	"xen":   func(_ *pulumi.Context, c *Config) components.Cloud { return xen.New(c.Xen) },
 }
 

@@ -7,6 +7,8 @@ import (
 	"net/url"
 
 	"github.com/slipway/slipway/internal/cloud/aws"
+	"github.com/slipway/slipway/internal/cloud/lan"
+	"github.com/slipway/slipway/internal/cloud/lan/remote"
 	"github.com/slipway/slipway/internal/cloud/local"
 	"github.com/slipway/slipway/internal/cloud/oci"
 	"github.com/slipway/slipway/internal/platform"
@@ -26,6 +28,8 @@ func Machine(ctx context.Context, boot spec.Boot) (platform.Machine, error) {
 		return aws.Connect(u, boot)
 	case "oci":
 		return oci.Connect(u, boot)
+	case lan.Scheme:
+		return lan.Connect(u)
 	}
 	return nil, fmt.Errorf("no cloud has a store like %s", boot.Store)
 }
@@ -44,6 +48,8 @@ func Operator(ctx context.Context, storeURL, credentials string) (platform.Opera
 		return aws.NewOperator(ctx, u, credentials)
 	case "oci":
 		return oci.NewOperator(u, credentials)
+	case lan.Scheme:
+		return remote.At(u, credentials)
 	}
 	return nil, fmt.Errorf("no cloud has a store like %s", storeURL)
 }

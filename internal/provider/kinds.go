@@ -14,6 +14,8 @@ var kinds = map[string]untyped{
 	resource.ServingToken:  serving.untyped(),
 
 	resource.DNSRecordToken:   dnsRecord.untyped(),
+	resource.LANStoreToken:    lanStore.untyped(),
+	resource.LANMachineToken:  lanMachine.untyped(),
 	resource.OCIContentsToken: ociContents.untyped(),
 	resource.OCIMembersToken:  ociMembers.untyped(),
 	resource.XenLayoutToken:   xenLayout.untyped(),
