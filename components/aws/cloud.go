@@ -33,6 +33,10 @@ type Cloud struct {
 	firewalls map[components.FirewallGroup]pulumi.StringInput
 	groups    map[components.Group]*group
 	keyName   pulumi.StringPtrInput
+	// privateZoneID is nil until there is a zone.
+	privateZoneID pulumi.StringInput
+	// foreignID is what another distribution calls the cluster in tags, and nil for Slipway's own Kubernetes.
+	foreignID pulumi.StringInput
 }
 
 // account is where the provider's settings and credentials point.

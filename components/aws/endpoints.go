@@ -27,7 +27,10 @@ func (n *network) addEndpoints() error {
 	if err != nil {
 		return err
 	}
-	services := []string{"autoscaling", "ec2", "ecr.api", "ecr.dkr", "elasticloadbalancing", "sts"}
+	services := []string{"ec2", "ecr.api", "ecr.dkr", "elasticloadbalancing", "sts"}
+	if n.foreignID == nil {
+		services = append(services, "autoscaling")
+	}
 	if *n.own.SessionManager {
 		services = append(services, "ssm", "ssmmessages")
 	}

@@ -15,11 +15,14 @@ import (
 // ruleQuota is how many inbound rules a security group may have until the account's quota is raised.
 const ruleQuota = 60
 
+// InternalBalancer is a second balancer's group, for a distribution whose machines reach each other through one.
+const InternalBalancer components.FirewallGroup = "internal-balancer"
+
 // Firewall implements components.Cloud. Each rule is a resource of its own, which leaves
 // the cloud controller free to add rules for Services to the nodes' group.
 func (c *Cloud) Firewall(ctx *pulumi.Context, name string, flows []components.Flow, opts ...pulumi.ResourceOption) ([]pulumi.Resource, error) {
 	var groups []pulumi.Resource
-	for _, group := range firewall.Groups {
+	for _, group := range append(slices.Clip(firewall.Groups), InternalBalancer) {
 		rules := slices.DeleteFunc(slices.Clone(flows), func(f components.Flow) bool { return f.To != group })
 		if len(rules) == 0 {
 			continue
@@ -37,31 +40,32 @@ func (c *Cloud) Firewall(ctx *pulumi.Context, name string, flows []components.Fl
 		if err := c.addRule(ctx, name, flow, opts); err != nil {
 			return nil, err
 		}
+		if flow.From != firewall.Balancer && flow.From != InternalBalancer {
+			continue
+		}
+		_, err := vpc.NewSecurityGroupEgressRule(ctx, name+"-"+string(flow.From)+"-out"+c.portSuffix(flow.FirstPort), &vpc.SecurityGroupEgressRuleArgs{
+			SecurityGroupId: c.firewalls[flow.From], ReferencedSecurityGroupId: c.firewalls[flow.To],
+			IpProtocol: pulumi.String(flow.Protocol), FromPort: pulumi.Int(flow.FirstPort), ToPort: pulumi.Int(flow.LastPort),
+		}, opts...)
+		if err != nil {
+			return nil, err
+		}
 	}
 	_, err := vpc.NewSecurityGroupEgressRule(ctx, name+"-machines-out", &vpc.SecurityGroupEgressRuleArgs{
 		SecurityGroupId: c.firewalls[firewall.Machines], IpProtocol: pulumi.String("-1"), CidrIpv4: pulumi.String(anywhere),
-	}, opts...)
-	if err != nil {
-		return nil, err
-	}
-	port := pulumi.Int(c.settings.API.Port)
-	_, err = vpc.NewSecurityGroupEgressRule(ctx, name+"-balancer-out", &vpc.SecurityGroupEgressRuleArgs{
-		SecurityGroupId: c.firewalls[firewall.Balancer], ReferencedSecurityGroupId: c.firewalls[firewall.ControlPlane],
-		IpProtocol: pulumi.String("tcp"), FromPort: port, ToPort: port,
 	}, opts...)
 	return groups, err
 }
 
 func (c *Cloud) addSecurityGroup(ctx *pulumi.Context, name string, group components.FirewallGroup, opts []pulumi.ResourceOption) (pulumi.Resource, error) {
 	tags := c.tags(string(group))
+	// With these plain names, two clusters that Kubernetes' tag cannot tell apart cannot share a VPC.
+	args := &ec2.SecurityGroupArgs{Name: tags["Name"], Description: pulumi.String("Slipway " + group), VpcId: c.vpcID, Tags: tags}
 	if group == firewall.Nodes {
 		// The controller requires the tag on exactly one of an instance's groups.
-		tags = c.forKubernetes(tags)
+		args.Tags = c.findable(tags)
 	}
-	// With these plain names, two clusters that Kubernetes' tag cannot tell apart cannot share a VPC.
-	made, err := ec2.NewSecurityGroup(ctx, name+"-"+string(group), &ec2.SecurityGroupArgs{
-		Name: tags["Name"], Description: pulumi.String("Slipway " + group), VpcId: c.vpcID, Tags: tags,
-	}, opts...)
+	made, err := ec2.NewSecurityGroup(ctx, name+"-"+string(group), args, opts...)
 	if err == nil {
 		c.firewalls[group] = made.ID()
 	}
@@ -77,9 +81,9 @@ func (c *Cloud) addRule(ctx *pulumi.Context, name string, flow components.Flow, 
 	case firewall.Ping:
 		protocol, first, last = "icmp", 8, -1
 	}
-	rule := &vpc.SecurityGroupIngressRuleArgs{
-		SecurityGroupId: c.firewalls[flow.To], Description: pulumi.String(flow.Why),
-		IpProtocol: pulumi.String(protocol), FromPort: pulumi.Int(first), ToPort: pulumi.Int(last),
+	rule := &vpc.SecurityGroupIngressRuleArgs{SecurityGroupId: c.firewalls[flow.To], Description: pulumi.String(flow.Why), IpProtocol: pulumi.String(protocol)}
+	if last != 0 { // other protocols have no ports
+		rule.FromPort, rule.ToPort = pulumi.Int(first), pulumi.Int(last)
 	}
 	source := string(flow.From)
 	if source == "" {

@@ -94,14 +94,18 @@ func (c *Cloud) image(ctx *pulumi.Context, name string, args *components.GroupAr
 	if !c.own.CopyImages {
 		return id, nil
 	}
-	label := string(args.Group) + "-" + query
-	copied, err := ec2.NewAmiCopy(ctx, name+"-image-"+query, &ec2.AmiCopyArgs{
-		Name: c.uniqueName(c.settings.Name+"-"+label, ""), Description: pulumi.Sprintf("Encrypted copy of %s", id),
-		SourceAmiId: id, SourceAmiRegion: pulumi.String(c.region),
-		Encrypted: pulumi.Bool(true), KmsKeyId: optional(c.own.KMSKey), Tags: c.tags(label),
-	}, opts...)
+	copied, err := c.CopyImage(ctx, name+"-image-"+query, string(args.Group)+"-"+query, id, pulumi.String(c.region), opts)
 	if err != nil {
 		return nil, err
 	}
 	return copied.ID(), nil
+}
+
+// CopyImage makes an encrypted copy of an AMI of any region of the partition.
+func (c *Cloud) CopyImage(ctx *pulumi.Context, name, label string, id, region pulumi.StringInput, opts []pulumi.ResourceOption) (*ec2.AmiCopy, error) {
+	return ec2.NewAmiCopy(ctx, name, &ec2.AmiCopyArgs{
+		Name: c.uniqueName(c.settings.Name+"-"+label, ""), Description: pulumi.Sprintf("Encrypted copy of %s", id),
+		SourceAmiId: id, SourceAmiRegion: region,
+		Encrypted: pulumi.Bool(true), KmsKeyId: optional(c.own.KMSKey), Tags: c.tags(label),
+	}, opts...)
 }

@@ -63,28 +63,34 @@ func (c *Cloud) etcdVolume(ctx *pulumi.Context, name string, args *components.Ma
 	return volume.ID(), nil
 }
 
-func (c *Cloud) instance(ctx *pulumi.Context, name string, args *components.MachineArgs, volume pulumi.StringInput,
-	opts []pulumi.ResourceOption,
-) (*ec2.Instance, error) {
-	g, d := c.groups[args.Group], diskOf(args.Shape)
+// instanceArgs returns what a single machine is, whatever it runs.
+func (c *Cloud) instanceArgs(shape components.Shape, at components.Placement) *ec2.InstanceArgs {
+	d := diskOf(shape)
 	in := &ec2.InstanceArgs{
-		Ami: g.image, InstanceType: pulumi.String(instanceType(args.Shape)), KeyName: c.keyName, IamInstanceProfile: g.profile.Name,
-		SubnetId: c.subnetIDs[place{components.PublicUse, args.Zone}], VpcSecurityGroupIds: g.firewalls,
+		InstanceType: pulumi.String(instanceType(shape)), SubnetId: c.subnetIDs[place{components.PublicUse, at.Zone}],
 		AssociatePublicIpAddress: pulumi.Bool(c.settings.Network.PublicMachines), SourceDestCheck: pulumi.Bool(*c.own.SourceDestCheck),
 		// Changed in place, user data would stop the machine and then not be run.
-		UserData: c.userData(args.GroupArgs, args.Name, volume), UserDataReplaceOnChange: pulumi.Bool(true),
+		UserDataReplaceOnChange: pulumi.Bool(true),
 		MetadataOptions: ec2.InstanceMetadataOptionsArgs{
 			HttpEndpoint: pulumi.String("enabled"), HttpTokens: pulumi.String("required"), HttpPutResponseHopLimit: pulumi.Int(metadataHops),
 		},
 		RootBlockDevice: ec2.InstanceRootBlockDeviceArgs{
 			VolumeType: pulumi.String(d.kind), VolumeSize: pulumi.Int(d.gib), Iops: d.provisioned(), DeleteOnTermination: pulumi.Bool(true),
-			Encrypted: pulumi.Bool(true), KmsKeyId: optional(c.own.KMSKey), Tags: c.tags(args.Name),
+			Encrypted: pulumi.Bool(true), KmsKeyId: optional(c.own.KMSKey), Tags: c.tags(at.Name),
 		},
-		Tags: c.instanceTags(args.Group, args.Name),
 	}
-	if args.Address.IsValid() {
-		in.SubnetId, in.PrivateIp = c.subnetIDs[place{components.FixedUse, args.Zone}], pulumi.String(args.Address.String())
+	if at.Address.IsValid() {
+		in.SubnetId, in.PrivateIp = c.subnetIDs[place{components.FixedUse, at.Zone}], pulumi.String(at.Address.String())
 	}
+	return in
+}
+
+func (c *Cloud) instance(ctx *pulumi.Context, name string, args *components.MachineArgs, volume pulumi.StringInput,
+	opts []pulumi.ResourceOption,
+) (*ec2.Instance, error) {
+	g, in := c.groups[args.Group], c.instanceArgs(args.Shape, args.Placement)
+	in.Ami, in.KeyName, in.IamInstanceProfile, in.VpcSecurityGroupIds = g.image, c.keyName, g.profile.Name, g.firewalls
+	in.UserData, in.Tags = c.userData(args.GroupArgs, args.Name, volume), c.instanceTags(args.Group, args.Name)
 	disruptive := pulumi.Map{
 		"ami": in.Ami, "instanceType": in.InstanceType, "keyName": in.KeyName, "userData": in.UserData, "subnetId": in.SubnetId, "privateIp": in.PrivateIp,
 	}

@@ -53,12 +53,12 @@ func (n *network) addSubnets() error {
 	n.vpcID = vpc.ID()
 	for _, planned := range n.subnets {
 		label := string(planned.Use) + "-" + planned.Zone
-		tags := n.forKubernetes(n.tags(label))
+		tags := n.tags(label)
 		if role, ok := balancerRoles[planned.Use]; ok {
 			tags[role] = pulumi.String("1")
 		}
 		subnet, err := ec2.NewSubnet(n.ctx, n.name+"-"+label, &ec2.SubnetArgs{
-			VpcId: n.vpcID, AvailabilityZone: pulumi.String(planned.Zone), CidrBlock: pulumi.String(planned.Range.String()), Tags: tags,
+			VpcId: n.vpcID, AvailabilityZone: pulumi.String(planned.Zone), CidrBlock: pulumi.String(planned.Range.String()), Tags: n.findable(tags),
 		}, n.opts...)
 		if err != nil {
 			return err

@@ -17,6 +17,11 @@ import (
 
 // Plan implements components.Cloud.
 func (c *Cloud) Plan(ctx *pulumi.Context, s *components.Settings, p *components.Problems) ([]components.Subnet, error) {
+	return c.plan(ctx, s, p, c.findImage)
+}
+
+// plan has each shape whose instance type exists checked further.
+func (c *Cloud) plan(ctx *pulumi.Context, s *components.Settings, p *components.Problems, check ShapeCheck) ([]components.Subnet, error) {
 	c.settings = s
 	c.own.check(s, p)
 	if err := c.findAccount(ctx); err != nil {
@@ -27,7 +32,7 @@ func (c *Cloud) Plan(ctx *pulumi.Context, s *components.Settings, p *components.
 	}
 	for key, shape := range sorted(s.Shapes()) {
 		if c.findInstanceType(ctx, key, shape, p) {
-			c.findImage(ctx, key, shape, p)
+			check(ctx, key, shape, p)
 		}
 	}
 	c.findPublicZone(ctx, p)
