@@ -112,6 +112,11 @@ func NewOperator(ctx context.Context, storeURL *url.URL, settings string) (*Oper
 	if err != nil {
 		return nil, err
 	}
+	return bucket.Operator(ctx, settings)
+}
+
+// Operator connects to the account of a bucket, which need not exist. settings is Credentials in JSON, or empty.
+func (bucket Bucket) Operator(ctx context.Context, settings string) (*Operator, error) {
 	var who Credentials
 	if err := json.Unmarshal([]byte(cmp.Or(settings, "{}")), &who); err != nil {
 		return nil, fmt.Errorf("the AWS provider's settings: %w", err)
@@ -126,3 +131,19 @@ func NewOperator(ctx context.Context, storeURL *url.URL, settings string) (*Oper
 
 // Store implements platform.Operator.
 func (o *Operator) Store() store.Store { return o.s3Store }
+
+// Environment returns variables that make another program act as the operator.
+func (o *Operator) Environment(ctx context.Context) ([]string, error) {
+	keys, err := o.credentials.Retrieve(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("no AWS credentials: %w", err)
+	}
+	return []string{
+		"AWS_ACCESS_KEY_ID=" + keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY=" + keys.SecretAccessKey, "AWS_SESSION_TOKEN=" + keys.SessionToken, "AWS_PROFILE=",
+	}, nil
+}
+
+// Probe fails while EC2 does not know the operator's key or rights, as it may for some seconds after they are made.
+func (o *Operator) Probe(ctx context.Context) error {
+	return o.call(ctx, ec2API, "DescribeRegions", nil, nil)
+}
