@@ -12,6 +12,11 @@ var typeExceptions = map[string]string{
 	"aws:ec2:Tag":           "aws_ec2_tag",
 	"aws:lb:LoadBalancer":   "aws_lb",
 	"aws:s3:BucketObjectv2": "aws_s3_object",
+
+	"oci:ObjectStorage:Bucket":                "oci_objectstorage_bucket",
+	"oci:ObjectStorage:Namespace":             "oci_objectstorage_namespace",
+	"oci:ObjectStorage:ObjectLifecyclePolicy": "oci_objectstorage_object_lifecycle_policy",
+	"oci:ObjectStorage:StorageObject":         "oci_objectstorage_object",
 }
 
 func one(key resource.PropertyKey) property  { return property{key: key, single: true} }
