@@ -10,16 +10,9 @@ import (
 func main() { pulumi.Run(run) }
 
 func run(ctx *pulumi.Context) error {
-	plan, err := stacks.Load(ctx)
-	if err != nil {
-		return err
-	}
-	stack, err := stacks.Build(ctx, plan)
-	if err != nil {
-		return err
-	}
-	for name, value := range stack.Outputs() {
+	outputs, err := stacks.Run(ctx)
+	for name, value := range outputs {
 		ctx.Export(name, value)
 	}
-	return nil
+	return err
 }

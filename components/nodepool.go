@@ -82,9 +82,6 @@ func (s *Settings) poolSpec(name string) spec.Node {
 		kubelet.Labels[spec.EdgeRole] = ""
 	}
 	maps.Copy(kubelet.Labels, pool.Labels)
-	for _, text := range pool.Taints {
-		taint, _ := parseTaint(text) // checked with the settings
-		kubelet.Taints = append(kubelet.Taints, taint)
-	}
+	kubelet.Taints = append(kubelet.Taints, pool.ParsedTaints()...)
 	return spec.Node{Group: Group(name), Kubelet: kubelet}
 }

@@ -22,6 +22,7 @@ import (
 // Config is everything under "slipway:" in a stack file.
 type Config struct {
 	Cloud string `json:"cloud" enum:"aws,local,ssh,xen" doc:"Where the cluster runs. Required."`
+	DistributionSettings
 	components.Settings
 	CloudSettings
 }
@@ -38,16 +39,6 @@ var clouds = map[string]func(*pulumi.Context, *Config) components.Cloud{
 	"local": func(*pulumi.Context, *Config) components.Cloud { return &local.Cloud{} },
 	"ssh":   func(*pulumi.Context, *Config) components.Cloud { return &ssh.Cloud{} },
 	"xen":   func(_ *pulumi.Context, c *Config) components.Cloud { return xen.New(c.Xen) },
-}
-
-// Load reads and checks the stack's config and plans its cluster. The error lists every problem.
-func Load(ctx *pulumi.Context) (*components.Plan, error) {
-	var problems components.Problems
-	config, cloud, err := read(ctx, &problems)
-	if err != nil {
-		return nil, err
-	}
-	return components.NewPlan(ctx, cloud, &config.Settings, &problems)
 }
 
 // read decodes the stack's config and picks its cloud. What is wrong with it so far goes to problems.

@@ -1,7 +1,8 @@
-// Command pulumi-resource-slipway is the provider plugin. Pulumi starts it, and it has two more uses:
+// Command pulumi-resource-slipway is the provider plugin. Pulumi starts it, and it has three more uses:
 //
-//	pulumi-resource-slipway gateway SITE        serve a local cluster's machines
-//	pulumi-resource-slipway standin PACKAGE ... be an official plugin's stand-in
+//	pulumi-resource-slipway gateway SITE                  serve a local cluster's machines
+//	pulumi-resource-slipway standin PACKAGE ...           be an official plugin's stand-in
+//	pulumi-resource-slipway openshift-install-double ...  be OpenShift's installer in a rehearsal
 package main
 
 import (
@@ -14,6 +15,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/slipway/slipway/internal/cloud/local/host"
+	"github.com/slipway/slipway/internal/openshift/double"
 	"github.com/slipway/slipway/internal/plugin"
 	"github.com/slipway/slipway/internal/provider"
 )
@@ -29,6 +31,8 @@ func run(args []string) error {
 	switch {
 	case len(args) == 2 && args[0] == provider.GatewayArgument:
 		return host.Site(args[1]).ServeGateway()
+	case len(args) > 0 && args[0] == provider.DoubleArgument:
+		return double.Run(args[1:], os.Stdout, os.Stderr)
 	case len(args) > 2 && args[0] == "standin":
 		return standIn(args[1], args[2:])
 	}

@@ -1,6 +1,9 @@
 package provider
 
-import "github.com/slipway/slipway/internal/resource"
+import (
+	"github.com/slipway/slipway/internal/openshift"
+	"github.com/slipway/slipway/internal/resource"
+)
 
 var kinds = map[string]untyped{
 	resource.GuardToken:    guard.untyped(),
@@ -28,4 +31,10 @@ var kinds = map[string]untyped{
 	resource.LocalBalancerToken: localBalancer.untyped(),
 	resource.LocalMachineToken:  localMachine.untyped(),
 	resource.LocalPoolToken:     localPool.untyped(),
+
+	openshift.InstallToken:       openshiftInstall.untyped(),
+	openshift.SweepToken:         openshiftSweep.untyped(),
+	openshift.BootstrapToken:     openshiftBootstrap.untyped(),
+	openshift.ConfigurationToken: openshiftConfiguration.untyped(),
+	openshift.ReadyToken:         openshiftReady.untyped(),
 }

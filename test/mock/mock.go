@@ -98,16 +98,12 @@ func Config(t testing.TB, file []byte, changes string) map[string]string {
 // Try runs the program.
 func (r *Run) Try(stack string, config map[string]string) error {
 	return pulumi.RunErr(func(ctx *pulumi.Context) error {
-		plan, err := stacks.Load(ctx)
-		if err != nil {
-			return err
-		}
-		built, err := stacks.Build(ctx, plan)
+		outputs, err := stacks.Run(ctx)
 		if err != nil {
 			return err
 		}
 		r.Outputs = map[string]internals.UnsafeAwaitOutputResult{}
-		for name, value := range built.Outputs() {
+		for name, value := range outputs {
 			if r.Outputs[name], err = internals.UnsafeAwaitOutput(ctx.Context(), pulumi.ToOutput(value)); err != nil {
 				return err
 			}
