@@ -78,8 +78,10 @@ func (*Server) CheckConfig(_ context.Context, r *pulumirpc.CheckRequest) (*pulum
 
 // Configure implements the provider protocol.
 func (s *Server) Configure(_ context.Context, r *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
-	s.credentials = r.GetArgs().GetFields()["credentials"].GetStringValue()
-	return &pulumirpc.ConfigureResponse{SupportsPreview: true}, nil
+	// Here secrets come marked, since the engine has yet to learn that this provider takes none.
+	config, err := decode[struct{ Credentials string }](r.GetArgs())
+	s.credentials = config.Credentials
+	return &pulumirpc.ConfigureResponse{SupportsPreview: true}, err
 }
 
 // Cancel implements the provider protocol.
