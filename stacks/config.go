@@ -14,6 +14,7 @@ import (
 	"github.com/slipway/slipway/components"
 	"github.com/slipway/slipway/components/aws"
 	"github.com/slipway/slipway/components/local"
+	"github.com/slipway/slipway/components/oci"
 	"github.com/slipway/slipway/components/ssh"
 	"github.com/slipway/slipway/components/xen"
 	"github.com/slipway/slipway/internal/settings"
@@ -21,7 +22,7 @@ import (
 
 // Config is everything under "slipway:" in a stack file.
 type Config struct {
-	Cloud string `json:"cloud" enum:"aws,local,ssh,xen" doc:"Where the cluster runs. Required."`
+	Cloud string `json:"cloud" enum:"aws,local,oci,ssh,xen" doc:"Where the cluster runs. Required."`
 	DistributionSettings
 	components.Settings
 	CloudSettings
@@ -30,6 +31,7 @@ type Config struct {
 // CloudSettings holds each cloud's own keys. The other clouds refuse them.
 type CloudSettings struct {
 	AWS *aws.Settings `json:"aws" needs:"aws" doc:"What only AWS can be told."`
+	OCI *oci.Settings `json:"oci" needs:"oci" doc:"What only Oracle Cloud can be told."`
 	Xen *xen.Settings `json:"xen" needs:"xen" doc:"What only Xen Orchestra can be told."`
 }
 
@@ -37,6 +39,7 @@ type CloudSettings struct {
 var clouds = map[string]func(*pulumi.Context, *Config) components.Cloud{
 	"aws":   func(ctx *pulumi.Context, c *Config) components.Cloud { return aws.New(ctx, c.AWS) },
 	"local": func(*pulumi.Context, *Config) components.Cloud { return &local.Cloud{} },
+	"oci":   func(ctx *pulumi.Context, c *Config) components.Cloud { return oci.New(ctx, c.OCI) },
 	"ssh":   func(*pulumi.Context, *Config) components.Cloud { return &ssh.Cloud{} },
 	"xen":   func(_ *pulumi.Context, c *Config) components.Cloud { return xen.New(c.Xen) },
 }
