@@ -36,6 +36,7 @@ type Cloud struct {
 	storeURL       pulumi.StringOutput
 	home           pulumi.ProviderResource
 	groupTag       pulumi.Resource
+	expiryRight    pulumi.Resource
 	vcnID          pulumi.StringInput
 	config         pulumi.StringOutput
 	resolveConfig  func(pulumi.Output)

@@ -32,7 +32,7 @@ func (own *Settings) checkControllerVersion(kubernetes string, p *components.Pro
 
 // Integration implements components.Cloud.
 func (c *Cloud) Integration(ctx *pulumi.Context, name string, opts ...pulumi.ResourceOption) (*components.Integration, error) {
-	for _, step := range []func(*pulumi.Context, string, []pulumi.ResourceOption) error{c.addHomeProvider, c.addGroupTag, c.addExpiry} {
+	for _, step := range []func(*pulumi.Context, string, []pulumi.ResourceOption) error{c.addHomeProvider, c.addGroupTag, c.allowExpiry} {
 		if err := step(ctx, name, opts); err != nil {
 			return nil, err
 		}

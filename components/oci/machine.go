@@ -42,6 +42,9 @@ func (c *Cloud) Machine(ctx *pulumi.Context, name string, args *components.Machi
 	m.Zone = g.places[i]
 	if g.name == spec.ControlPlaneGroup && i == 0 {
 		c.firstAPIServer = map[string]pulumi.StringOutput{"public": m.PublicIP, "private": m.PrivateIP}[c.settings.API.Access]
+		if err := c.addExpiry(ctx, instance, name+"-store", opts); err != nil {
+			return nil, err
+		}
 	}
 	switch {
 	case args.EtcdVolumeGiB > 0:

@@ -35,14 +35,17 @@ func (c *Cloud) Store(ctx *pulumi.Context, name string, opts ...pulumi.ResourceO
 	return c.storeURL, nil
 }
 
-// addExpiry has Object Storage delete old snapshots and statuses, for which it needs a right like anyone else.
-func (c *Cloud) addExpiry(ctx *pulumi.Context, name string, opts []pulumi.ResourceOption) error {
+// allowExpiry lets Object Storage delete the store's objects, for which it needs a right like anyone else.
+func (c *Cloud) allowExpiry(ctx *pulumi.Context, name string, opts []pulumi.ResourceOption) (err error) {
 	right := fmt.Sprintf("Allow service objectstorage-%s to manage object-family in %s where target.bucket.name = '%s'",
 		c.region, c.scope(c.own.CompartmentID), c.bucket.Name)
-	allowed, err := c.addPolicy(ctx, name, "store.expiry", pulumi.StringArray{pulumi.String(right)}, opts)
-	if err != nil {
-		return err
-	}
+	c.expiryRight, err = c.addPolicy(ctx, name, "store.expiry", pulumi.StringArray{pulumi.String(right)}, opts)
+	return err
+}
+
+// addExpiry has old snapshots and statuses deleted. OCI refuses that until the right has spread from the home region,
+// and the provider does not try again, so it follows a machine, which takes longer.
+func (c *Cloud) addExpiry(ctx *pulumi.Context, machine pulumi.Resource, name string, opts []pulumi.ResourceOption) error {
 	expire := func(label, prefix string, days int) objectstorage.ObjectLifecyclePolicyRuleArgs {
 		return objectstorage.ObjectLifecyclePolicyRuleArgs{
 			Name: pulumi.String(label), Action: pulumi.String("DELETE"), IsEnabled: pulumi.Bool(true),
@@ -50,11 +53,11 @@ func (c *Cloud) addExpiry(ctx *pulumi.Context, name string, opts []pulumi.Resour
 			ObjectNameFilter: &objectstorage.ObjectLifecyclePolicyRuleObjectNameFilterArgs{InclusionPrefixes: pulumi.StringArray{pulumi.String(prefix)}},
 		}
 	}
-	_, err = objectstorage.NewObjectLifecyclePolicy(ctx, name, &objectstorage.ObjectLifecyclePolicyArgs{
+	_, err := objectstorage.NewObjectLifecyclePolicy(ctx, name, &objectstorage.ObjectLifecyclePolicyArgs{
 		Namespace: pulumi.String(c.bucket.Namespace), Bucket: pulumi.String(c.bucket.Name),
 		Rules: objectstorage.ObjectLifecyclePolicyRuleArray{
 			expire("snapshots", spec.SnapshotPrefix, c.settings.Etcd.Snapshots.KeepDays), expire("statuses", spec.StatusPrefix, 7),
 		},
-	}, bind.With(opts, bind.After(allowed))...)
+	}, bind.With(opts, bind.After(c.expiryRight, machine))...)
 	return err
 }
