@@ -19,7 +19,7 @@ import (
 )
 
 // Clouds holds those that can be rehearsed, by the value of slipway:cloud.
-var Clouds = map[string]*Cloud{"aws": AWS, "xen": Xen}
+var Clouds = map[string]*Cloud{"aws": AWS, "oci": OCI, "xen": Xen}
 
 // Cloud says how one cloud is rehearsed.
 type Cloud struct {

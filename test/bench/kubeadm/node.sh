@@ -17,8 +17,7 @@ start)
 network)
 	# shellcheck source=/dev/null
 	. /run/flannel/subnet.env
-	sed "s|10.128.0.0/24|${FLANNEL_SUBNET%.*}.0/24|" /bench/cni.json >/etc/cni/10-flannel.conflist
-	mv /etc/cni/10-flannel.conflist /etc/cni/net.d
+	sed "s|10.128.0.0/24|${FLANNEL_SUBNET%.*}.0/24|" /bench/cni.json >/etc/cni/net.d/10-flannel.conflist
 	;;
 init)
 	"$kubeadm" init --config /bench/init.yaml --upload-certs
