@@ -59,7 +59,9 @@ var xenLayout = kind[resource.XenLayout]{
 		return nil
 	},
 	settle: func(old *resource.XenLayout, in resource.XenLayout) (outputs, error) {
-		return originOutput(keptOrigin(old, in))
+		chosen, err := originOutput(keptOrigin(old, in))
+		chosen["hosts"] = []any{} // they have served, and a pool's new host is no change
+		return chosen, err
 	},
 	apply: func(_ context.Context, _ call, _ *resource.XenLayout, in resource.XenLayout) (outputs, error) {
 		return originOutput(in.Origin)
