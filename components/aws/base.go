@@ -40,6 +40,11 @@ func (b *Base) Plan(ctx *pulumi.Context, s *components.Settings, p *components.P
 	return subnets, err
 }
 
+// FindImage reports, at key.image, if the shape's image is missing or is not for its instance type.
+func (b *Base) FindImage(ctx *pulumi.Context, key string, shape components.Shape, p *components.Problems) {
+	b.findImage(ctx, key, shape, p)
+}
+
 // Share gives what is made from now on to the cluster that the distribution knows by an id.
 func (b *Base) Share(id pulumi.StringInput) { b.foreignID = id }
 

@@ -15,6 +15,8 @@ var examples = []string{"prod", "aws-edge", "aws-hard-way", "aws-airgapped", "aw
 const (
 	instance = "aws:ec2/instance:Instance"
 	template = "aws:ec2/launchTemplate:LaunchTemplate"
+	// infraID is as long as OpenShift's name for a cluster can be.
+	infraID = "okd-00000000000000000-abcde"
 	// bucket is as long as a bucket's name can be.
 	bucket = "store-00000000000000000000000000000000000000000000000000000000"
 )
@@ -39,10 +41,15 @@ func answer(region, function string, in mock.Resource) (map[string]any, error) {
 	if strings.Contains(in.Get("instanceType"), "g.") {
 		architecture = "arm64"
 	}
+	cpus := 2
+	if strings.HasSuffix(in.Get("instanceType"), "xlarge") {
+		cpus = 4
+	}
 	answers := map[string]map[string]any{
 		"getRegion": {"name": region}, "getPartition": {"partition": partition}, "getCallerIdentity": {"accountId": "111111111111"},
 		"getAvailabilityZones": {"names": []string{region + "d", region + "c", region + "b", region + "a"}},
-		"getInstanceType":      {"supportedArchitectures": []string{architecture}},
+		"getInstanceType":      {"supportedArchitectures": []string{architecture}, "defaultVcpus": cpus, "memorySize": cpus << 12},
+		"getNatGateways":       {"ids": []string{"nat-1"}}, "getNatGateway": {"publicIp": "192.0.2.1"},
 		"getAmi": {
 			"id": fmt.Sprint("ami of ", in.Get("owners"), in.Get("filters[0].values"), in.Get("filters[1].values")), "rootDeviceName": "/dev/sda1",
 			"blockDeviceMappings": []map[string]any{{"deviceName": "/dev/sda1", "ebs": map[string]any{"volume_size": "12"}}},
@@ -73,6 +80,8 @@ func try(t *testing.T, example, changes string) (account, error) {
 		Extra: func(name string) map[string]any {
 			return map[string]any{
 				"bucket": bucket, "arn": name, "dnsName": "balancer.example", "keyName": "key", "latestVersion": 7, "allocationId": name, "zoneId": name,
+				"infraId": infraID, "secret": "key's secret", "master": "pointer", "kubeconfig": "admin", "password": "word", "router": "router.example",
+				"image": "ami-stream", "imageRegion": "us-east-1", "publicIp": "192.0.2.7",
 			}
 		},
 	}}

@@ -77,8 +77,8 @@ func (d directory) release(ctx context.Context, distribution string) (release, e
 
 // image returns the AMI to copy, and its region.
 func (d directory) image(ctx context.Context, in Install) (id, region string, err error) {
-	if in.Image != "" {
-		return in.Image, in.Region, nil
+	if in.OwnImage != "" {
+		return in.OwnImage, in.Region, nil
 	}
 	printed, err := d.run(ctx, "coreos", "print-stream-json")
 	if err != nil {
@@ -97,7 +97,7 @@ func (d directory) image(ctx context.Context, in Install) (id, region string, er
 		return "", "", fmt.Errorf("openshift-install coreos print-stream-json: %w", err)
 	}
 	architecture := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[in.Architecture]
-	for _, region := range []string{in.Region, in.ImageRegion} {
+	for _, region := range []string{in.Region, in.CopyFrom} {
 		if id := stream.Architectures[architecture].Images.AWS.Regions[region].Image; id != "" {
 			return id, region, nil
 		}

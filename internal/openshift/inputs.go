@@ -30,13 +30,13 @@ type Install struct {
 	BaseDomain   string `json:"baseDomain"`
 	Public       bool   `json:"public"`
 	Region       string `json:"region"`
-	// ImageRegion is where to copy the image from if the release has none in Region. It may be empty.
-	ImageRegion string `json:"imageRegion"`
-	// Image is the user's own, if any.
-	Image        string            `json:"image"`
+	// CopyFrom is the region whose image serves if the release has none in Region. It may be empty.
+	CopyFrom string `json:"copyFrom"`
+	// OwnImage is the user's, if any.
+	OwnImage     string            `json:"ownImage"`
 	Architecture string            `json:"architecture"`
 	Zones        []string          `json:"zones"`
-	Master       aws.Hardware      `json:"master"`
+	Masters      aws.Hardware      `json:"masters"`
 	Workers      int               `json:"workers"`
 	Tags         map[string]string `json:"tags"`
 	// Machines, Pods and Services are address ranges.

@@ -100,14 +100,14 @@ func (in Install) config(r release) InstallConfig {
 		Compute:    []machinePool{{Name: "worker", Replicas: in.Workers, Architecture: in.Architecture}},
 		PullSecret: in.PullSecret, SSHKey: strings.TrimSpace(in.SSHKey),
 	}
-	c.Metadata.Name, c.ControlPlane.Platform.AWS.Type = in.Name, in.Master.Type
+	c.Metadata.Name, c.ControlPlane.Platform.AWS.Type = in.Name, in.Masters.Type
 	n := &c.Networking
 	n.NetworkType, n.MachineNetwork, n.ClusterNetwork, n.ServiceNetwork = "OVNKubernetes", []network{{CIDR: in.Machines}}, []network{{in.Pods, 24}}, []string{in.Services}
 
 	p := &c.Platform.AWS
 	p.Region, p.VPC.Subnets, p.UserTags, p.PropagateUserTags = in.Region, in.subnets(), in.Tags, len(in.Tags) > 0
-	p.DefaultMachinePlatform = machinePlatform{Zones: in.Zones, AMIID: in.Image}
-	p.DefaultMachinePlatform.RootVolume.KMSKeyARN = in.Master.KMSKey
+	p.DefaultMachinePlatform = machinePlatform{Zones: in.Zones, AMIID: in.OwnImage}
+	p.DefaultMachinePlatform.RootVolume.KMSKeyARN = in.Masters.KMSKey
 	if in.Proxy != "" {
 		c.Proxy.HTTPProxy, c.Proxy.HTTPSProxy, c.Proxy.NoProxy = in.Proxy, in.Proxy, strings.Join(in.NoProxy, ",")
 	}

@@ -69,13 +69,13 @@ func (b *builder) addUser() (err error) {
 func (b *builder) addInstall() (err error) {
 	s, opts := b.Settings, b.cluster.Child(b.installer)
 	in := openshift.Install{
-		Fixed: b.fixed(), Distribution: b.distribution, Public: b.public(), Region: b.base.Region, Image: b.own.Image,
-		Architecture: b.base.Architecture(s.ControlPlane.Shape), Zones: s.Network.Zones, Master: b.base.Hardware(s.ControlPlane.Shape), Tags: s.Tags,
+		Fixed: b.fixed(), Distribution: b.distribution, Public: b.public(), Region: b.base.Region, OwnImage: b.own.Image,
+		Architecture: b.base.Architecture(s.ControlPlane.Shape), Zones: s.Network.Zones, Masters: b.base.Hardware(s.ControlPlane.Shape), Tags: s.Tags,
 		Machines: s.Network.CIDR.String(), Pods: s.Network.PodCIDR.String(), Services: s.Network.ServiceCIDR.String(),
 		IngressFrom: b.ingressFrom(nil), PullSecret: b.own.PullSecret, Mirrors: b.own.Mirrors, ECR: b.ecr, Egress: b.egress(),
 	}
 	if in.Name, in.BaseDomain = b.names(); b.base.Partition == "aws" {
-		in.ImageRegion = "us-east-1"
+		in.CopyFrom = "us-east-1"
 	}
 	for _, pool := range b.pools {
 		in.Workers += pool.Count

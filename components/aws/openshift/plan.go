@@ -82,6 +82,9 @@ func (plan *Plan) checkShape(s *components.Settings) aws.ShapeCheck {
 		cpus, memoryGiB, kind := 2, 8, plan.base.Hardware(shape).Type
 		if key == "controlPlane" {
 			cpus, memoryGiB = 4, 16
+			if shape.Image = plan.own.Image; shape.Image != "" && !p.Has("openshift.image") {
+				plan.base.FindImage(ctx, "openshift", shape, p)
+			}
 		}
 		// The cloud has found the type a moment ago.
 		if found, err := ec2.GetInstanceType(ctx, &ec2.GetInstanceTypeArgs{InstanceType: kind}); err != nil || found.DefaultVcpus < cpus || found.MemorySize < memoryGiB<<10 {

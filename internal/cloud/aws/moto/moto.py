@@ -49,6 +49,12 @@ def invent_images(original, self, ami_ids=None, filters=None, exec_users=None, o
     return [image]
 
 
+@around(AmiBackend, "copy_image")
+def invent_source(original, self, source_image_id, source_region, *args, **kwargs):
+    ec2_backends[ACCOUNT][source_region].describe_images(filters={"image-id": [source_image_id], "architecture": ["x86_64", "arm64"]})
+    return original(self, source_image_id, source_region, *args, **kwargs)
+
+
 @around(VPCBackend, "describe_vpc_endpoint_services")
 def invent_services(original, self, service_names, filters, *args, **kwargs):
     values = {f["Name"]: f["Values"] for f in filters}
