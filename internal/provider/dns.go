@@ -10,7 +10,7 @@ import (
 )
 
 var dnsRecord = kind[resource.DNSRecord]{
-	// A wrong key shows at preview, before any machine is made.
+	// A wrong key shows at preview, before any record has been taken away.
 	check: func(ctx context.Context, _ call, old *resource.DNSRecord, in resource.DNSRecord) error {
 		if Rehearsing() || old != nil && old.DNSServer == in.DNSServer && old.Name == in.Name {
 			return nil

@@ -20,8 +20,10 @@ import (
 	h "github.com/slipway/slipway/test/harness"
 )
 
+// serverPackages are in the root that the tests' DNS and DHCP servers run from.
+var serverPackages = []string{"bind9", "dnsmasq-base"}
+
 const (
-	bindPackage = "bind9"
 	bindAddress = "127.0.0.1:5353"
 	keySecret   = "c2xpcHdheSB0ZXN0cyBzaWduIHRoZWlyIHVwZGF0ZXM="
 )
@@ -47,7 +49,7 @@ ns A 127.0.0.1
 
 // startBIND runs Debian's BIND 9 on the tests' own loopback, with further lines in its zone. It returns what stops it.
 func startBIND(t *testing.T, lines string) (stop func()) {
-	root, dir := h.Must(h.Must(kit.Open(os.Stderr))(t).MachineImage(t.Context(), bindPackage))(t), t.TempDir()
+	root, dir := h.Must(h.Must(kit.Open(os.Stderr))(t).MachineImage(t.Context(), serverPackages...))(t), t.TempDir()
 	for name, text := range map[string]string{"named.conf": namedConf, "zone": zoneFile + lines} {
 		h.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}

@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 	if err := errors.Join(err, os.Chdir("../.."), rehearsal.Possible(ctx)); err != nil {
 		log.Fatal(err)
 	}
-	_, bindErr := k.MachineImage(ctx, bindPackage)
+	_, bindErr := k.MachineImage(ctx, serverPackages...)
 	again, err := rehearsal.Xen.Isolate(ctx)
 	if err := errors.Join(err, bindErr, prepare(ctx)); err != nil {
 		log.Fatal(err)

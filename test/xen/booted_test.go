@@ -1,0 +1,126 @@
+//go:build e2e && slow
+
+package xen_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/slipway/slipway/internal/cloud/local/host"
+	"github.com/slipway/slipway/internal/command"
+	"github.com/slipway/slipway/internal/kit"
+	"github.com/slipway/slipway/internal/release"
+	"github.com/slipway/slipway/internal/workspace"
+	h "github.com/slipway/slipway/test/harness"
+)
+
+func init() {
+	h.Checkout = filepath.Join(workspace.Dir, ".booted")
+	prepare = func(ctx context.Context) error {
+		k, err := kit.Open(os.Stderr)
+		if err := errors.Join(err, host.Check()); err != nil {
+			return err
+		}
+		h.PrepareLAN(templatePackages...)
+		_, err = command.Run(ctx, "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-o", h.AppPath(), "./test/app")
+		if err := errors.Join(err, k.Prepare(ctx, release.Defaults)); err != nil {
+			return err
+		}
+		return k.AddImage(ctx, h.AppImage, map[string]string{"/app": h.AppPath()}, "/app")
+	}
+}
+
+func records(secret string) string {
+	return "dns: {name: k8s.example.test, server: '" + bindAddress + "', keyName: slipway, keySecret: '" + secret + "'}"
+}
+
+// TestBooted forms a cluster from the configs that the plugin was given, and changes it with the gates really waiting.
+func TestBooted(t *testing.T) {
+	startBIND(t, "")
+	lan := h.NewLAN(t, "booted", "10.200.0.0/24", templatePackages...)
+	v := &hypervisor{LAN: lan, disks: map[string]string{}, stack: start(t, "booted", fmt.Sprintf(
+		"protect: false, addons: {}, kubernetes: {version: %s}, mirror: %s, nodePools: {general: {count: 1}, %s}, %s",
+		release.Defaults.Kubernetes, lan.Mirror(), leasedPool, records(keySecret)))}
+	v.Env = append(v.Env, "SLIPWAY_REHEARSAL=0", "SSH_AUTH_SOCK=")
+	core := h.Names("control-plane", 3)
+	all := append(slices.Clone(core), "general-0", "leased-0")
+	timed := func(what, changes string, args ...string) string {
+		began := time.Now()
+		events := v.during(t, changes, args...)
+		t.Logf("%s took %s: %s", what, time.Since(began).Round(time.Second), events)
+		return events
+	}
+
+	timed("the first update", "", up...)
+	addresses := slices.DeleteFunc(zone(t), func(record string) bool { return !strings.Contains(record, " A ") })
+	if want := []string{"api A 10.200.0.10", "control-plane-0 A 10.200.0.11", "control-plane-1 A 10.200.0.12", "control-plane-2 A 10.200.0.13",
+		"general-0 A 10.200.0.30", "leased-0 A " + v.pool.VMs()[4].Lease.String()}; !slices.Equal(addresses, want) {
+		t.Fatalf("BIND has %q, want %q", addresses, want)
+	}
+	c := v.cluster(t)
+	for i, node := range c.Nodes(t, all...) {
+		if got := node.Name + " A " + node.Status.Addresses[0].Address; got != addresses[i+1] {
+			t.Errorf("the node is %s, and its record %s", got, addresses[i+1])
+		}
+	}
+	t.Run("it works", func(t *testing.T) { c.Works(t) })
+	c.Safe(t, "leased-0", core[0], core[1])
+	t.Run("cloud-init did what it was told", func(t *testing.T) {
+		h.Contains(t, h.Must(c.Shell("general-0", "cloud-init status; hostname; ip route; networkctl status eth0; sshd -T; sysctl net.ipv6.conf.eth0.disable_ipv6"))(t),
+			"status: done\ngeneral-0\n", "default via 10.200.0.1", "DNS: 10.200.0.1", "passwordauthentication no", "disable_ipv6 = 1")
+	})
+	v.during(t, "", "preview", "--refresh", "--expect-no-changes")
+	printed, _, _ := v.try(t, records("d3Jvbmc="), "preview")
+	h.Contains(t, printed, "slipway:dns.keySecret is wrong")
+
+	v.stopping = func(name string) {
+		for i, other := range core {
+			if other == name {
+				continue
+			}
+			if _, err := c.Shell(other, "curl -fsk -m 20 https://"+lan.Host(11+i)+":6443/readyz"); err != nil {
+				t.Errorf("%s is stopped while %s is not ready: %v", name, other, err)
+			}
+		}
+	}
+	writer := c.Write(t)
+	const resized = "controlPlane: {count: 3, cpus: 2, memoryGiB: 6, diskGiB: 20"
+	if got, want := timed("a memory change", resized+"}", up...), each("halt", "start", core...); got != want {
+		t.Fatalf("want %s", want)
+	}
+	if got, want := timed("a new template", resized+", image: debian-13-cloud}", up...), each("delete", "create", core...); got != want {
+		t.Fatalf("want %s", want)
+	}
+	// It fails if any write that was acknowledged is gone.
+	writer.Stop(t, 30*time.Second)
+	c.Nodes(t, all...)
+	c.Answers(t)
+
+	v.stopping = nil
+	if timed("the destroy", "", destroy...); len(zone(t)) > 0 || len(v.pool.VMs()) > 0 {
+		t.Errorf("left by the destroy: %q and %d VMs", zone(t), len(v.pool.VMs()))
+	}
+}
+
+// cluster returns the cluster by its kubeconfig. This host does not ask BIND, so it dials the address and verifies the name.
+func (v *hypervisor) cluster(t *testing.T) h.Cluster {
+	c := v.Cluster
+	c.Kubeconfig = h.Must(v.WriteKubeconfig(t.Context()))(t)
+	t.Cleanup(func() { _ = os.RemoveAll(filepath.Dir(c.Kubeconfig)) })
+	config := h.Must(clientcmd.LoadFromFile(c.Kubeconfig))(t)
+	for _, cluster := range config.Clusters {
+		h.Contains(t, cluster.Server, "https://api.k8s.example.test:6443")
+		cluster.Server, cluster.TLSServerName = "https://"+v.Host(10)+":6443", "api.k8s.example.test"
+	}
+	h.Check(t, clientcmd.WriteToFile(*config, c.Kubeconfig))
+	return c
+}
