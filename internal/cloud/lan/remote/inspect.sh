@@ -10,7 +10,7 @@ refuse() {
 	exit 1
 }
 
-{ [ -d /run/systemd/system ] && command -v apt-get >/dev/null; } || refuse "it does not run Debian or Ubuntu with systemd"
+{ [ -d /run/systemd/system ] && command -v dpkg >/dev/null; } || refuse "it does not run Debian or Ubuntu with systemd"
 own=$(dpkg --print-architecture)
 [ "$own" = "$architecture" ] || refuse "it is $own; set the architecture of its group to that"
 grep -qx " *|-- $address" /proc/net/fib_trie || refuse "it does not have that address itself; list the one that it has on the cluster's network"
