@@ -64,6 +64,9 @@ type Traits struct {
 	Disposable bool
 	// BalancerDelay is how long the balancer takes to stop sending to an API server that says it is not ready.
 	BalancerDelay time.Duration
+	// WayOut lists the types of the network's resources that only lead out of it. They are slow to make, and a machine
+	// can boot without them, so only Readiness waits for them.
+	WayOut []string
 	// Credentials is handed to the slipway provider, which reaches the store with it.
 	Credentials string
 	// Fixed holds, by config key, the cloud's own settings that cannot change once a cluster exists.

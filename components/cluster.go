@@ -32,6 +32,7 @@ type Cluster struct {
 	sshPublicKey pulumi.StringInput
 	agents       map[string]agent
 	children     map[pulumi.Resource][]pulumi.Resource
+	wayOut       []pulumi.Resource
 	// rolling is false until the cluster has once been ready. Until then machines are made all at once.
 	rolling pulumi.BoolOutput
 }

@@ -61,7 +61,7 @@ func (args *ReadinessArgs) wanted() (ready resource.Ready, late pulumi.Map, afte
 	if args.Etcd.published != nil {
 		specs[string(spec.EtcdGroup)] = args.Etcd.published.Revision
 	}
-	after = []pulumi.Resource{c, args.Pki, args.Etcd, args.ControlPlane}
+	after = append([]pulumi.Resource{c, args.Pki, args.Etcd, args.ControlPlane}, c.wayOut...)
 	for _, pool := range args.NodePools {
 		specs[pool.Pool], after = pool.published.Revision, append(after, pool)
 		if pool.GroupID != nil {

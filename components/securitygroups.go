@@ -97,13 +97,13 @@ func NewSecurityGroups(ctx *pulumi.Context, name string, args *SecurityGroupsArg
 	if err := ctx.RegisterComponentResource("slipway:index:SecurityGroups", name, g, opts...); err != nil {
 		return nil, err
 	}
-	groups, err := c.Cloud.Firewall(ctx, name, g.Flows, c.child(g, args.Vpc)...)
+	groups, err := c.Cloud.Firewall(ctx, name, g.Flows, c.child(g, args.Vpc.inside...)...)
 	if err != nil {
 		return nil, err
 	}
 	// Deleted after the machines, which depend on this component, and before the network and its groups.
 	_, err = c.register(ctx, resource.SweepToken, name+"-sweep", resource.Sweep{Cluster: c.Settings.Name}, nil,
-		c.child(g, append(groups, args.Vpc)...)...)
+		c.child(g, append(groups, args.Vpc.inside...)...)...)
 	if err != nil {
 		return nil, err
 	}

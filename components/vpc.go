@@ -101,6 +101,9 @@ type Vpc struct {
 
 	// Details holds the cloud's ids and addresses.
 	Details pulumi.Map
+
+	// inside holds its resources but for the way out.
+	inside []pulumi.Resource
 }
 
 // NewVpc makes the subnets of the cluster's address plan.
@@ -110,7 +113,17 @@ func NewVpc(ctx *pulumi.Context, name string, args *VpcArgs, opts ...pulumi.Reso
 	if err != nil {
 		return nil, err
 	}
-	if v.Details, err = args.Cluster.Cloud.Network(ctx, name, args.Cluster.child(v)...); err != nil {
+	c := args.Cluster
+	wayOut := c.Cloud.Traits().WayOut
+	sort := pulumi.Transformations([]pulumi.ResourceTransformation{func(r *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
+		if slices.Contains(wayOut, r.Type) {
+			c.wayOut = append(c.wayOut, r.Resource)
+		} else {
+			v.inside = append(v.inside, r.Resource)
+		}
+		return nil
+	}})
+	if v.Details, err = c.Cloud.Network(ctx, name, append(c.child(v), sort)...); err != nil {
 		return nil, err
 	}
 	return v, ctx.RegisterResourceOutputs(v, v.Details)

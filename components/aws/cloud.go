@@ -70,6 +70,7 @@ func (c *Cloud) Traits() components.Traits {
 	traits := components.Traits{
 		Name: "aws", Features: []string{"aws", "ssh", "dns", "tags", "zones", "public", "ranges", "disks", "scaling", "roles", "spot"},
 		// The balancer's nodes hear of a failed check some seconds later.
+		WayOut:        []string{"aws:ec2/natGateway:NatGateway", "aws:ec2/route:Route"},
 		BalancerDelay: (healthCheckSeconds*healthCheckCount + 10) * time.Second,
 		Credentials:   c.credentials,
 	}

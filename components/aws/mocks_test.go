@@ -67,6 +67,12 @@ func answer(region, function string, in mock.Resource) (map[string]any, error) {
 // try runs the program on an example, with the top-level keys of changes put in.
 func try(t *testing.T, example, changes string) (account, error) {
 	t.Helper()
+	a, config := prepare(t, example, changes)
+	return a, a.Try("prod", config)
+}
+
+func prepare(t testing.TB, example, changes string) (account, map[string]string) {
+	t.Helper()
 	file, err := os.ReadFile("../../stacks/examples/" + example + ".yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -85,7 +91,7 @@ func try(t *testing.T, example, changes string) (account, error) {
 			}
 		},
 	}}
-	return a, a.Try("prod", config)
+	return a, config
 }
 
 func run(t *testing.T, example, changes string) account {

@@ -7,6 +7,7 @@ kubeadm=/bench/kubeadm-${KUBERNETES:-}
 case $1 in
 start)
 	sysctl -qw net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1
+	nft 'table ip pods { chain out { type nat hook postrouting priority 110; ip saddr 10.128.0.0/11 ip daddr != 10.128.0.0/11 masquerade; }; }'
 	mkdir -p /run/flannel /etc/cni/net.d
 	echo '{"Network": "10.128.0.0/11", "Backend": {"Type": "vxlan"}}' >/run/flannel/network.json
 	ln -s "/bench/kubelet-$KUBERNETES" /usr/bin/kubelet
