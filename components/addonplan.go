@@ -23,6 +23,8 @@ type AddonCloud interface {
 type DriverArgs struct {
 	// AccountKey is the private key that signs service accounts' tokens, in PEM.
 	AccountKey pulumi.StringOutput
+	// Authority changes with each stage of a rotation of the cluster's CA, which pods read only when they start.
+	Authority any
 }
 
 // HasAddons reports whether anything is installed through the Kubernetes provider.

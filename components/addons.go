@@ -87,7 +87,7 @@ func (args *AddonsArgs) plan(ctx *pulumi.Context, name string, opts []pulumi.Res
 		cluster.Pools[slices.IndexFunc(cluster.Pools, func(p addons.Pool) bool { return p.Name == pool.Pool })].ID = pool.GroupID
 	}
 	if cloud, ok := c.Cloud.(AddonCloud); ok {
-		cluster.Drivers, err = cloud.Drivers(ctx, name, &DriverArgs{AccountKey: args.Pki.serviceAccount}, opts...)
+		cluster.Drivers, err = cloud.Drivers(ctx, name, &DriverArgs{AccountKey: args.Pki.serviceAccount, Authority: cluster.Authority}, opts...)
 	}
 	if cluster.Mirrored {
 		cluster.Mirror = c.Settings.Mirror.Images

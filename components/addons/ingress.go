@@ -16,7 +16,7 @@ func ingress(s *IngressSettings, c Cluster) Addon {
 	values := Values{
 		"image.registry": Image("docker.io"), "image.repository": "library/traefik", "global.checkNewVersion": false,
 		"providers.kubernetesGateway.enabled": true, "gateway.listeners.web.namespacePolicy.from": "All",
-		"priorityClassName": "system-cluster-critical", "deployment.podAnnotations": c.restartOnRotation(),
+		"priorityClassName": "system-cluster-critical", "deployment.podAnnotations": RestartOn(c.Authority),
 	}
 	ranges := slices.Compact(slices.SortedFunc(slices.Values(s.AllowFrom), netip.Prefix.Compare))
 	switch edges := c.poolsWith(Pool.edge); {
@@ -89,7 +89,7 @@ func (s *LetsEncryptSettings) addTo(a *Addon, c Cluster) {
 		"startupapicheck.tolerations": c.Anywhere(),
 	}
 	for _, part := range []string{"", "webhook.", "cainjector."} {
-		values[part+"tolerations"], values[part+"podAnnotations"] = c.Anywhere(), c.restartOnRotation()
+		values[part+"tolerations"], values[part+"podAnnotations"] = c.Anywhere(), RestartOn(c.Authority)
 	}
 	a.Releases = append(a.Releases, Release{
 		Name: "cert-manager", Namespace: "cert-manager", Chart: "https://charts.jetstack.io/charts/cert-manager-" + version + ".tgz",

@@ -30,7 +30,7 @@ func linstor(s *StorageSettings, c Cluster) Addon {
 	own := Pool{Taints: []spec.Taint{{Key: "drbd.linbit.com/lost-quorum"}, {Key: "drbd.linbit.com/force-io-error"}}}
 	values := Nest(Values{
 		"installCRDs": true, "operator.image.repository": Image("quay.io/piraeusdatastore/piraeus-operator"),
-		"tolerations": append(tolerations([]Pool{own}), c.Anywhere()...), "podAnnotations": c.restartOnRotation(),
+		"tolerations": append(tolerations([]Pool{own}), c.Anywhere()...), "podAnnotations": RestartOn(c.Authority),
 	})
 	if c.Mirrored {
 		values["imageConfigOverride"] = Objects(linstorImages, Values{

@@ -48,7 +48,7 @@ func cilium(o *Overrides, c Cluster) Addon {
 		"ipam.mode": "kubernetes", "cni.chainingMode": "portmap",
 		"k8sServiceHost": "127.0.0.1", "k8sServicePort": spec.ProxyPort,
 		"rollOutCiliumPods": true, "operator.rollOutPods": true,
-		"podAnnotations": c.restartOnRotation(), "operator.podAnnotations": c.restartOnRotation(),
+		"podAnnotations": RestartOn(c.Authority), "operator.podAnnotations": RestartOn(c.Authority),
 	})}
 	if o != nil {
 		r.Overrides = *o
@@ -58,15 +58,15 @@ func cilium(o *Overrides, c Cluster) Addon {
 	}}
 }
 
-// restartOnRotation annotates a pod that reads the cluster's CA only when it starts.
-func (c Cluster) restartOnRotation() Values { return Values{"slipway.io/authority": c.Authority} }
+// RestartOn annotates a pod that reads the cluster's CA only when it starts, given the Cluster's Authority.
+func RestartOn(authority any) Values { return Values{"slipway.io/authority": authority} }
 
 func dashboard(s *DashboardSettings, c Cluster) Addon {
 	a := Addon{Images: []string{"ghcr.io/headlamp-k8s/headlamp:v0.45.0"}}
 	// The chart would make its account a cluster admin.
 	values := Values{
 		"image.registry": Image("ghcr.io"), "clusterRoleBinding.create": false,
-		"tolerations": c.Anywhere(), "podAnnotations": c.restartOnRotation(),
+		"tolerations": c.Anywhere(), "podAnnotations": RestartOn(c.Authority),
 	}
 	if s.NodePort != 0 {
 		values["service.type"], values["service.nodePort"] = "NodePort", s.NodePort
@@ -87,7 +87,7 @@ func metrics(o Overrides, c Cluster) Addon {
 		Name: "metrics-server", Namespace: System, Overrides: o,
 		Chart: "https://github.com/kubernetes-sigs/metrics-server/releases/download/metrics-server-helm-chart-3.13.1/metrics-server-3.13.1.tgz",
 		Values: Nest(Values{
-			"image.repository": Repository(MetricsImage), "tolerations": c.Anywhere(), "podAnnotations": c.restartOnRotation(),
+			"image.repository": Repository(MetricsImage), "tolerations": c.Anywhere(), "podAnnotations": RestartOn(c.Authority),
 			// It verifies kubelets by default. These have the API server verify it in turn.
 			"apiService.insecureSkipTLSVerify": false, "tls.type": "helm", "tls.helm.certDurationDays": 3650, "tls.clusterDomain": c.Domain,
 		}),
@@ -117,7 +117,7 @@ func autoscaler(o Overrides, c Cluster) Addon {
 			"fullnameOverride": "cluster-autoscaler", "image.repository": Image(image), "image.tag": tag, "autoscalingGroups": groups,
 			// Only the host's network reaches the control plane's credentials, and two pods could not share its port.
 			"hostNetwork": true, "nodeSelector": selector, "tolerations": tolerations, "updateStrategy.type": "Recreate",
-			"podAnnotations": c.restartOnRotation(),
+			"podAnnotations": RestartOn(c.Authority),
 		})),
 	}}}
 }
@@ -156,6 +156,6 @@ var networkPolicyObjects string
 
 func networkPolicy(c Cluster) Addon {
 	return Addon{Images: []string{NetworkPolicyImage}, Objects: Objects(networkPolicyObjects, Values{
-		"$IMAGE": Image(NetworkPolicyImage), "$ANNOTATIONS": c.restartOnRotation(),
+		"$IMAGE": Image(NetworkPolicyImage), "$ANNOTATIONS": RestartOn(c.Authority),
 	})}
 }

@@ -34,7 +34,7 @@ func (c *Cloud) CheckAddons(p *components.Problems) {
 
 // Drivers implements components.AddonCloud.
 func (c *Cloud) Drivers(ctx *pulumi.Context, name string, args *components.DriverArgs, opts ...pulumi.ResourceOption) (d addons.Drivers, err error) {
-	d = c.drivers()
+	d = c.drivers(args.Authority)
 	if c.ownsMirror() {
 		d.Mirror = c.registryURL()
 	}
@@ -46,7 +46,7 @@ func (c *Cloud) Drivers(ctx *pulumi.Context, name string, args *components.Drive
 
 func (c *Cloud) ownsMirror() bool { return *c.own.Mirror && c.settings.Mirror.Images == "" }
 
-func (c *Cloud) drivers() addons.Drivers {
+func (c *Cloud) drivers(authority any) addons.Drivers {
 	const service = "service.beta.kubernetes.io/aws-load-balancer-"
 	d := addons.Drivers{
 		Autoscaler: addons.Nest(addons.Values{"cloudProvider": "aws", "awsRegion": c.region}),
@@ -56,7 +56,7 @@ func (c *Cloud) drivers() addons.Drivers {
 		d.Balancer[service+"internal"] = "true"
 	}
 	if s := c.settings.Addons.Storage; s != nil {
-		d.Storage = c.ebs(s)
+		d.Storage = c.ebs(s, authority)
 	}
 	return d
 }
@@ -64,19 +64,20 @@ func (c *Cloud) drivers() addons.Drivers {
 // addonImages lists the images of the add-ons that are on.
 func (c *Cloud) addonImages() (images []string) {
 	cluster := c.settings.ForAddons()
-	cluster.Drivers = c.drivers()
+	cluster.Drivers = c.drivers(nil)
 	for _, a := range addons.Plan(&c.settings.Addons, cluster) {
 		images = append(images, a.Images...)
 	}
 	return images
 }
 
-func (c *Cloud) ebs(s *addons.StorageSettings) *addons.Addon {
+func (c *Cloud) ebs(s *addons.StorageSettings, authority any) *addons.Addon {
 	selector, tolerations := addons.OnControlPlane()
 	values := addons.Values{
 		"controller.region": c.region, "controller.k8sTagClusterId": c.settings.Name,
 		"controller.nodeSelector": selector, "controller.tolerations": tolerations,
 		"controller.replicaCount": min(2, *c.settings.ControlPlane.Count), "controller.updateStrategy.rollingUpdate.maxSurge": 0,
+		"controller.podAnnotations": addons.RestartOn(authority), "node.podAnnotations": addons.RestartOn(authority),
 		// Pods cannot reach the metadata service.
 		"node.metadataSources": "kubernetes", "node.enableWindows": false, "helmTester.enabled": false,
 	}

@@ -23,7 +23,7 @@ func (c *Cloud) CheckAddons(p *components.Problems) {
 }
 
 // Drivers implements components.AddonCloud. A volume is a directory on one machine.
-func (c *Cloud) Drivers(*pulumi.Context, string, *components.DriverArgs, ...pulumi.ResourceOption) (addons.Drivers, error) {
+func (c *Cloud) Drivers(_ *pulumi.Context, _ string, args *components.DriverArgs, _ ...pulumi.ResourceOption) (addons.Drivers, error) {
 	s := c.settings.Addons.Storage
 	if s == nil {
 		return addons.Drivers{}, nil
@@ -39,6 +39,7 @@ func (c *Cloud) Drivers(*pulumi.Context, string, *components.DriverArgs, ...pulu
 			Values: addons.Nest(addons.Values{
 				"image.repository": addons.Repository(ProvisionerImage), "helperImage.repository": addons.Repository(ShellImage),
 				"helperImage.tag": addons.Tag(ShellImage), "storageClass.create": false, "storageClass.provisionerName": provisioner,
+				"podAnnotations": addons.RestartOn(args.Authority),
 				"tolerations": c.settings.ForAddons().Anywhere(), "configmap.helperPod.tolerations": []addons.Values{{"operator": "Exists"}},
 			}),
 		}},
