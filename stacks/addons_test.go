@@ -131,7 +131,7 @@ func TestSecretValuesStaySecret(t *testing.T) {
 func TestChartsComeFromTheMirror(t *testing.T) {
 	run := build(t, &mock.Run{}, "mirror: {files: 'https://files.example/x/', images: 'https://images.example/y/'}, addons: {ingress: {}, storage: {}, metrics: {chart: ./mine}}")
 	run.One(t, mock.Release, "addons-traefik").Expect(t,
-		"chart", "https://files.example/x/traefik.github.io/charts/traefik/traefik-41.3.0.tgz", "values.image.registry", "images.example/y/docker.io")
+		"chart", "https://files.example/x/traefik.github.io/charts/traefik/traefik-40.1.0.tgz", "values.image.registry", "images.example/y/docker.io")
 	run.One(t, mock.Release, "addons-local-path").Expect(t, "chart", "oci://images.example/y/ghcr.io/rancher/local-path-provisioner/charts/local-path-provisioner:0.0.37")
 	run.One(t, mock.Release, "addons-metrics-server").Expect(t, "chart", "./mine")
 }

@@ -11,10 +11,13 @@ import (
 func (p Pool) edge() bool { return p.Edge }
 
 func ingress(s *IngressSettings, c Cluster) Addon {
-	a := Addon{Images: []string{"docker.io/library/traefik:v3.7.11"}}
-	traefik := Release{Name: "traefik", Namespace: "traefik", Chart: "https://traefik.github.io/charts/traefik/traefik-41.3.0.tgz", Overrides: s.Overrides}
+	const image = "docker.io/library/traefik:v3.7.11"
+	a := Addon{Images: []string{image}}
+	// This is the last chart that defines the Gateway API. It runs the latest patch release if told that it is its own.
+	traefik := Release{Name: "traefik", Namespace: "traefik", Chart: "https://traefik.github.io/charts/traefik/traefik-40.1.0.tgz", Overrides: s.Overrides}
 	values := Values{
-		"image.registry": Image("docker.io"), "image.repository": "library/traefik", "global.checkNewVersion": false,
+		"image.registry": Image("docker.io"), "image.repository": "library/traefik", "image.tag": Tag(image), "versionOverride": "v3.7.1",
+		"global.checkNewVersion":              false,
 		"providers.kubernetesGateway.enabled": true, "gateway.listeners.web.namespacePolicy.from": "All",
 		"priorityClassName": "system-cluster-critical", "deployment.podAnnotations": RestartOn(c.Authority),
 	}
@@ -37,10 +40,7 @@ func ingress(s *IngressSettings, c Cluster) Addon {
 		}
 	}
 	traefik.Values = Nest(values)
-	a.Releases = []Release{{
-		Name: "gateway-api", Namespace: traefik.Namespace, Chart: "https://traefik.github.io/charts/traefik-crds/traefik-crds-1.18.0.tgz",
-		Values: Values{"traefik": false, "gatewayAPI": true}, Overrides: Overrides{Chart: s.GatewayChart},
-	}, traefik}
+	a.Releases = []Release{traefik}
 	if s.LetsEncrypt != nil {
 		s.LetsEncrypt.addTo(&a, c)
 	}

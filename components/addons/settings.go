@@ -32,9 +32,8 @@ type Overrides struct {
 // IngressSettings configures Traefik.
 type IngressSettings struct {
 	Overrides
-	AllowFrom    []netip.Prefix       `json:"allowFrom" doc:"With no edge pool, the ranges that may connect. Default: all through a load balancer, else network.cidr."`
-	GatewayChart string               `json:"gatewayChart" doc:"A chart to use instead of the pinned traefik-crds, which defines the Gateway API."`
-	LetsEncrypt  *LetsEncryptSettings `json:"letsEncrypt" doc:"Certificates from Let's Encrypt, through cert-manager. Setting it accepts their terms."`
+	AllowFrom   []netip.Prefix       `json:"allowFrom" doc:"With no edge pool, the ranges that may connect. Default: all through a load balancer, else network.cidr."`
+	LetsEncrypt *LetsEncryptSettings `json:"letsEncrypt" doc:"Certificates from Let's Encrypt, through cert-manager. Setting it accepts their terms."`
 }
 
 // LetsEncryptSettings configures cert-manager and its issuer.

@@ -156,13 +156,13 @@ func TestAnAirGappedClusterMirrorsItsAddons(t *testing.T) {
 func TestAddonsThatAWSRefuses(t *testing.T) {
 	const account = "addons: {serviceAccounts: {a/b: {policyArns: ['arn:aws:iam::aws:policy/P']}}}"
 	for changes, want := range map[string]string{
-		"addons: {autoscaler: {}}":                                       "no pool has a min below its max",
-		"addons: {gpu: {}}, aws: {mirror: true}":                         "make airgap cannot copy",
-		"addons: {serviceAccounts: {web: {policy: {Statement: []}}}}":    "write <namespace>/<name>",
-		"addons: {serviceAccounts: {a/b: {}}}":                           "allows nothing",
-		"addons: {serviceAccounts: {a/b: {policyArns: [ReadOnly]}}}":     "policyArns[0] is ReadOnly: use a policy's ARN",
-		"addons: {serviceAccounts: {a/b: {policy: {statement: []}}}}":    "policy.Statement is missing",
-		account + ", kubernetes: {version: '1.35.2'}":                    "needs the admission policies of 1.36",
+		"addons: {autoscaler: {}}":                                                                     "no pool has a min below its max",
+		"addons: {gpu: {}}, aws: {mirror: true}":                                                       "make airgap cannot copy",
+		"addons: {serviceAccounts: {web: {policy: {Statement: []}}}}":                                  "write <namespace>/<name>",
+		"addons: {serviceAccounts: {a/b: {}}}":                                                         "allows nothing",
+		"addons: {serviceAccounts: {a/b: {policyArns: [ReadOnly]}}}":                                   "policyArns[0] is ReadOnly: use a policy's ARN",
+		"addons: {serviceAccounts: {a/b: {policy: {statement: []}}}}":                                  "policy.Statement is missing",
+		account + ", kubernetes: {version: '1.35.2'}":                                                  "needs the admission policies of 1.36",
 		account + ", kubernetes: {version: '1.36.3', flags: {apiServer: {service-account-issuer: x}}}": "needs its own issuer",
 	} {
 		_, err := try(t, "prod", changes)

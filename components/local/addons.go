@@ -40,7 +40,7 @@ func (c *Cloud) Drivers(_ *pulumi.Context, _ string, args *components.DriverArgs
 				"image.repository": addons.Repository(ProvisionerImage), "helperImage.repository": addons.Repository(ShellImage),
 				"helperImage.tag": addons.Tag(ShellImage), "storageClass.create": false, "storageClass.provisionerName": provisioner,
 				"podAnnotations": addons.RestartOn(args.Authority),
-				"tolerations": c.settings.ForAddons().Anywhere(), "configmap.helperPod.tolerations": []addons.Values{{"operator": "Exists"}},
+				"tolerations":    c.settings.ForAddons().Anywhere(), "configmap.helperPod.tolerations": []addons.Values{{"operator": "Exists"}},
 			}),
 		}},
 	}}, nil
