@@ -1,20 +1,5 @@
 - inputs:
     allowNullValues: true
-    chart: https://traefik.github.io/charts/traefik-crds/traefik-crds-1.18.0.tgz
-    createNamespace: true
-    maxHistory: 10
-    name: gateway-api
-    namespace: traefik
-    resetValues: true
-    skipAwait: false
-    timeout: 600
-    values:
-      gatewayAPI: true
-      traefik: false
-  name: addons-gateway-api
-  type: kubernetes:helm.sh/v3:Release
-- inputs:
-    allowNullValues: true
     chart: https://github.com/kubernetes-sigs/headlamp/releases/download/headlamp-helm-0.45.0/headlamp-0.45.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -44,7 +29,7 @@
   type: kubernetes:core/v1:NamespacePatch
 - inputs:
     allowNullValues: true
-    chart: https://traefik.github.io/charts/traefik/traefik-41.3.0.tgz
+    chart: https://traefik.github.io/charts/traefik/traefik-40.1.0.tgz
     createNamespace: true
     maxHistory: 10
     name: traefik
@@ -67,6 +52,7 @@
       image:
         registry: docker.io
         repository: library/traefik
+        tag: v3.7.11
       nodeSelector:
         node-role.kubernetes.io/edge: ""
       ports:
@@ -92,5 +78,6 @@
         rollingUpdate:
           maxSurge: 0
           maxUnavailable: 1
+      versionOverride: v3.7.1
   name: addons-traefik
   type: kubernetes:helm.sh/v3:Release

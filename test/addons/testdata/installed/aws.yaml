@@ -13,6 +13,8 @@
         k8sTagClusterId: prod
         nodeSelector:
           node-role.kubernetes.io/control-plane: ""
+        podAnnotations:
+          slipway.io/authority: caaa5802261adc49
         region: eu-west-1
         replicaCount: 2
         tolerations:
@@ -28,6 +30,8 @@
       node:
         enableWindows: false
         metadataSources: kubernetes
+        podAnnotations:
+          slipway.io/authority: caaa5802261adc49
       sidecars:
         attacher:
           image:
@@ -165,21 +169,6 @@
           hostNetwork: true
   name: addons-ebs-csi-controller
   type: kubernetes:apps/v1:DeploymentPatch
-- inputs:
-    allowNullValues: true
-    chart: https://traefik.github.io/charts/traefik-crds/traefik-crds-1.18.0.tgz
-    createNamespace: true
-    maxHistory: 10
-    name: gateway-api
-    namespace: traefik
-    resetValues: true
-    skipAwait: false
-    timeout: 600
-    values:
-      gatewayAPI: true
-      traefik: false
-  name: addons-gateway-api
-  type: kubernetes:helm.sh/v3:Release
 - inputs:
     allowVolumeExpansion: true
     apiVersion: storage.k8s.io/v1
@@ -390,7 +379,7 @@
   type: kubernetes:admissionregistration.k8s.io/v1:MutatingAdmissionPolicyBinding
 - inputs:
     allowNullValues: true
-    chart: https://traefik.github.io/charts/traefik/traefik-41.3.0.tgz
+    chart: https://traefik.github.io/charts/traefik/traefik-40.1.0.tgz
     createNamespace: true
     maxHistory: 10
     name: traefik
@@ -413,6 +402,7 @@
       image:
         registry: mirror.example/docker.io
         repository: library/traefik
+        tag: v3.7.11
       podDisruptionBudget:
         enabled: true
         maxUnavailable: 1
@@ -435,5 +425,6 @@
         maxSkew: 1
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
+      versionOverride: v3.7.1
   name: addons-traefik
   type: kubernetes:helm.sh/v3:Release

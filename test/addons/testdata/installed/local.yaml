@@ -1,19 +1,4 @@
 - inputs:
-    allowNullValues: true
-    chart: https://traefik.github.io/charts/traefik-crds/traefik-crds-1.18.0.tgz
-    createNamespace: true
-    maxHistory: 10
-    name: gateway-api
-    namespace: traefik
-    resetValues: true
-    skipAwait: false
-    timeout: 600
-    values:
-      gatewayAPI: true
-      traefik: false
-  name: addons-gateway-api
-  type: kubernetes:helm.sh/v3:Release
-- inputs:
     apiVersion: v1
     kind: Namespace
     metadata:
@@ -42,6 +27,8 @@
         tag: 1.37.0
       image:
         repository: mirror.example/docker.io/rancher/local-path-provisioner
+      podAnnotations:
+        slipway.io/authority: caaa5802261adc49
       storageClass:
         create: false
         provisionerName: rancher.io/local-path
@@ -175,7 +162,7 @@
   type: kubernetes:core/v1:NamespacePatch
 - inputs:
     allowNullValues: true
-    chart: https://traefik.github.io/charts/traefik/traefik-41.3.0.tgz
+    chart: https://traefik.github.io/charts/traefik/traefik-40.1.0.tgz
     createNamespace: true
     maxHistory: 10
     name: traefik
@@ -198,6 +185,7 @@
       image:
         registry: mirror.example/docker.io
         repository: library/traefik
+        tag: v3.7.11
       ports:
         web:
           hostPort: 80
@@ -223,5 +211,6 @@
         rollingUpdate:
           maxSurge: 0
           maxUnavailable: 1
+      versionOverride: v3.7.1
   name: addons-traefik
   type: kubernetes:helm.sh/v3:Release
