@@ -73,11 +73,10 @@ func (s *Server) lookUp(c *call) any {
 	switch {
 	case strings.HasSuffix(c.path, "/regionSubscriptions"):
 		return []Resource{{"regionName": c.region, "isHomeRegion": false, "status": "READY"}, {"regionName": homeRegion(c), "isHomeRegion": true, "status": "READY"}}
-	case c.path == "availabilityDomains" && threeDomains[c.region] == "":
-		return []Resource{{"name": "Uocm:" + strings.ToUpper(c.region) + "-AD-1"}}
 	case c.path == "availabilityDomains":
-		for i := range 3 {
-			found = append(found, Resource{"name": fmt.Sprint("Uocm:", threeDomains[c.region], "-AD-", i+1)})
+		for i := 1; i == 1 || i <= 3 && threeDomains[c.region] != ""; i++ {
+			name := fmt.Sprint("Uocm:", cmp.Or(threeDomains[c.region], strings.ToUpper(c.region)), "-AD-", i)
+			found = append(found, Resource{"name": name, "compartmentId": query.Get("compartmentId")})
 		}
 	case c.path == "services":
 		return []Resource{

@@ -114,7 +114,7 @@ func (s *Server) plug(instance Resource) {
 		vnic["publicIp"] = s.publicAddress()
 	}
 	s.add("vnicAttachments", Resource{"instanceId": id, "vnicId": s.add("vnics", vnic)["id"]})
-	s.add("privateIps", Resource{"instanceId": id, "subnetId": vnic["subnetId"], "ipAddress": vnic["privateIp"], "vnicId": vnic["id"], "isPrimary": true})
+	s.add("privateIps", Resource{"instanceId": id, "subnetId": vnic["subnetId"], "ipAddress": vnic["privateIp"], "isReserved": false})
 	source := instance.Part("sourceDetails")
 	boot := s.add("bootVolumes", Resource{"instanceId": id, "sizeInGBs": source["bootVolumeSizeInGBs"], "vpusPerGB": source["bootVolumeVpusPerGB"]})
 	s.add("bootVolumeAttachments", Resource{"instanceId": id, "bootVolumeId": boot["id"]})
