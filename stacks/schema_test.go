@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -103,5 +104,21 @@ func TestSchemaJudgesStackFiles(t *testing.T) {
 		if validate([]byte("config: {"+bad+"}")) == nil {
 			t.Errorf("the schema accepts %s", bad)
 		}
+	}
+}
+
+func TestMigratingNamesKeysThatExist(t *testing.T) {
+	table, named := rows("", settings.SchemaOf[stacks.Config]().Properties["config"]), 0
+	for line := range strings.Lines(string(read(t, "../docs/migrating.md"))) {
+		if cells := strings.Split(line, "|"); len(cells) == 5 {
+			for _, key := range regexp.MustCompile("`[^`]+`").FindAllString(cells[2], -1) {
+				if named++; !strings.Contains(table, "| "+key+" |") {
+					t.Errorf("there is no key %s", key)
+				}
+			}
+		}
+	}
+	if named < 100 {
+		t.Errorf("only %d keys were found", named)
 	}
 }

@@ -31,7 +31,7 @@ join)
 	;;
 upgrade)
 	shift
-	"$kubeadm" upgrade "$@" --skip-phases=preflight --certificate-renewal=false --etcd-upgrade=false
+	"$kubeadm" upgrade "$@" --skip-phases=preflight,addon/coredns --certificate-renewal=false --etcd-upgrade=false
 	;;
 kubelet)
 	ln -sf "/bench/kubelet-$KUBERNETES" /usr/bin/kubelet
