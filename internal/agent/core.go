@@ -75,6 +75,10 @@ func (c *coreParts) prepare(ctx context.Context, m render.Machine) error {
 }
 
 func (a *Agent) install(ctx context.Context, m render.Machine, services ...service.Service) error {
+	// So nothing listens before there is a firewall, and no download is under way that it would take for a stranger's.
+	if m.LAN != nil && !service.Installed(render.FirewallService) {
+		return step.Wait("waiting for its firewall")
+	}
 	return a.installer.Install(ctx, m.Mirror.Files, render.Artifacts(services...)...)
 }
 

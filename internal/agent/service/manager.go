@@ -138,8 +138,11 @@ func systemctl(ctx context.Context, verb string, units ...string) error {
 	return err
 }
 
+// Installed reports whether a service has been started, and not been stopped for good.
+func Installed(name string) bool { return applied(name) != record{} }
+
 func installed(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return applied(name) == record{} })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !Installed(name) })
 }
 
 // Stop stops services for good, through a reboot too. Converge starts them again without asking leave.
