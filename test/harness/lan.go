@@ -134,6 +134,7 @@ func (l *LAN) Boot(t testing.TB, name, address, mac string, files map[string]str
 	}
 	all := map[string]string{
 		"/etc/hostname": name + "\n", "/etc/hosts": "127.0.0.1 localhost " + name + "\n", "/etc/ssl/certs/lan.pem": l.Authority.Certificate,
+		"/etc/resolv.conf": "nameserver " + l.Host(1) + "\n",
 		"/etc/systemd/system/haproxy.service.d/off.conf": "[Unit]\nConditionPathExists=/nonexistent\n",
 	}
 	maps.Copy(all, files)

@@ -14,6 +14,7 @@ refuse() {
 own=$(dpkg --print-architecture)
 [ "$own" = "$architecture" ] || refuse "it is $own; set the architecture of its group to that"
 grep -qx " *|-- $address" /proc/net/fib_trie || refuse "it does not have that address itself; list the one that it has on the cluster's network"
+grep -qs '^nameserver' /run/systemd/resolve/resolv.conf /etc/resolv.conf || refuse "it has no name server, and cluster DNS does not start without one"
 for device; do
 	[ -b "$device" ] || refuse "it has no block device $device, which the disks of its pool name"
 done
