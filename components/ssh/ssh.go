@@ -3,6 +3,7 @@ package ssh
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -21,7 +22,9 @@ type Cloud struct{ lan.Site }
 func (c *Cloud) Traits() components.Traits {
 	traits := lan.Traits("ssh", "existing")
 	if c.Settings != nil {
-		traits.Fixed = map[string]components.Fixed{}
+		traits.Fixed = map[string]components.Fixed{
+			"ssh.port": {Value: fmt.Sprint(c.Settings.SSH.Port), Why: "the machines' firewall would not let in the update that opens the new one"},
+		}
 		for name, m := range c.Settings.SSH.Machines {
 			traits.Fixed["ssh.machines."+name+".address"] = components.Fixed{
 				Value: m.Address.String(), Why: "the machine that has this name must leave first (list the other under a new name)",

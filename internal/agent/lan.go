@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"log"
 	"net/netip"
 	"os"
 	"strings"
@@ -30,9 +29,6 @@ type lanPart struct {
 func freely() error { return nil }
 
 func (l *lanPart) pass(ctx context.Context, m render.Machine) error {
-	if self, err := l.cloud.Self(ctx); err == nil && self.Address != m.Self.Address && l.get(spec.AgentPart).Step == "" {
-		log.Fatalf("its address is now %s, so the agent starts again", self.Address)
-	}
 	_, link, err := platform.FindAddress(netip.PrefixFrom(m.Self.Address, 32))
 	if err != nil {
 		return step.At(err, "finding its network")

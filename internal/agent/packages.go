@@ -25,9 +25,14 @@ func needPackages(ctx context.Context, files []string, packages ...string) error
 	if !lacking() {
 		return nil
 	}
+	if _, err := command.Run(ctx, "apt-get", "-qq", "update"); err != nil {
+		return err
+	}
 	// In a scope of its own, so that a restart of the agent does not leave dpkg half-way.
-	const script = `apt-get -qq update && DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "$@"`
-	_, err := command.Run(ctx, append([]string{"systemd-run", "--quiet", "--scope", "sh", "-c", script, "sh"}, packages...)...)
+	_, err := command.Run(ctx, append([]string{
+		"systemd-run", "--quiet", "--scope", "--setenv=DEBIAN_FRONTEND=noninteractive", "--setenv=NEEDRESTART_SUSPEND=1",
+		"apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300", "install", "--no-install-recommends",
+	}, packages...)...)
 	return err
 }
 

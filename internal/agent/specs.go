@@ -17,6 +17,7 @@ import (
 	"github.com/slipway/slipway/internal/agent/service"
 	"github.com/slipway/slipway/internal/agent/step"
 	"github.com/slipway/slipway/internal/command"
+	"github.com/slipway/slipway/internal/platform"
 	"github.com/slipway/slipway/internal/spec"
 	"github.com/slipway/slipway/internal/store"
 )
@@ -53,12 +54,22 @@ func newSpecs(a *Agent) (*specs, error) {
 }
 
 func (s *specs) pass(ctx context.Context, _ spec.PartName) (string, error) {
-	if s.due() {
+	if s.moved(ctx) || s.due() {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 		defer cancel()
 		s.err, s.readAt = s.read(ctx), time.Now()
 	}
 	return s.revision, s.err
+}
+
+// moved reports whether DHCP has given a machine on a LAN another address, and if so has it ask again who it is.
+func (s *specs) moved(ctx context.Context) bool {
+	if _, onLAN := s.cloud.(platform.Keeper); !onLAN || !s.identified {
+		return false
+	}
+	self, err := s.cloud.Self(ctx)
+	s.identified = err != nil || self == s.known.Load().Self
+	return !s.identified
 }
 
 // due keeps an idle worker from the store: it reads only when it is granted a spec, or in trouble.

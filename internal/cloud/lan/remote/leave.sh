@@ -41,7 +41,7 @@ done
 for unit in $units; do
 	rm -f "/etc/systemd/system/$unit"
 done
-rm -rf /var/lib/slipway /opt/slipway /usr/local/bin/slipway-node* /etc/cni/net.d /etc/containerd/certs.d /var/lib/cni \
+rm -rf /var/lib/slipway /opt/slipway /usr/local/bin/slipway-node* /etc/cni/net.d /var/lib/cni \
 	/run/containerd /run/flannel /run/cni /run/netns/cni-* /var/log/pods /var/log/containers /var/log/kubernetes
 systemctl daemon-reload
 # The claim last: until then the machine is the cluster's to wipe.
