@@ -130,7 +130,7 @@ func TestOpenShiftParts(t *testing.T) {
 			t.Errorf("%s is tagged as owned", r.Name)
 		}
 	}
-	for name, secret := range map[string]bool{"kubeconfig": true, "kubeadminPassword": true, "consoleUrl": false, "infrastructureId": false} {
+	for name, secret := range map[string]bool{"kubeconfig": true, "kubeadminPassword": true, "consoleUrl": false, "summary": false, "infrastructureId": false} {
 		if output := a.Outputs[name]; output.Value == nil || output.Value == "" || output.Secret != secret {
 			t.Errorf("output %s is %+v", name, output)
 		}

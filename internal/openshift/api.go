@@ -25,7 +25,11 @@ import (
 type api struct {
 	server string
 	client *http.Client
+	// readOnly makes every write fail with errWrite.
+	readOnly bool
 }
+
+var errWrite = errors.New("the cluster would be changed")
 
 func connect(kubeconfig string) (api, error) {
 	var config clientcmd.Config
@@ -40,7 +44,7 @@ func connect(kubeconfig string) (api, error) {
 		return api{}, err
 	}
 	roots.AppendCertsFromPEM(cluster.CertificateAuthorityData)
-	return api{cluster.Server, &http.Client{Timeout: 15 * time.Second, Transport: &http.Transport{
+	return api{server: cluster.Server, client: &http.Client{Timeout: 15 * time.Second, Transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true,
 		TLSClientConfig: &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{login}},
 	}}}, nil
@@ -48,6 +52,9 @@ func connect(kubeconfig string) (api, error) {
 
 // send returns fs.ErrNotExist for what the API does not have. into may be nil.
 func (a api) send(ctx context.Context, method, path, body string, into any) error {
+	if a.readOnly && method != http.MethodGet {
+		return errWrite
+	}
 	request, err := http.NewRequestWithContext(ctx, method, a.server+path, strings.NewReader(body))
 	if err != nil {
 		return err

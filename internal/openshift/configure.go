@@ -23,7 +23,6 @@ const (
 )
 
 // Configure brings the cluster to what the stack file says, and returns the host name of the routers' balancer.
-// New nodes are ready before anything is moved to them, and old pools go last.
 func (s Session) Configure(ctx context.Context, c Configuration) (router string, err error) {
 	cluster, err := connect(c.Kubeconfig)
 	if err != nil || s.Rehearsal {
@@ -32,23 +31,8 @@ func (s Session) Configure(ctx context.Context, c Configuration) (router string,
 	if err := s.until(ctx, 3, func() error { return cluster.get(ctx, "/version", nil) }); err != nil {
 		return "", fmt.Errorf("this change needs the cluster's API: %w", err)
 	}
-	sets := c.machineSets()
-	apply := func(settings []setting) (err error) {
-		for _, setting := range settings {
-			err = errors.Join(err, cluster.apply(ctx, setting))
-		}
-		return err
-	}
-	// While the cluster installs, its operators have yet to make some of these objects.
-	for _, step := range []func() error{
-		func() error { return apply(c.access()) },
-		func() error { return cluster.scale(ctx, sets) },
-		func() error { return cluster.staffed(ctx, sets) },
-		func() error { return apply(c.placement()) },
-		func() error { return s.placeMonitoring(ctx, cluster, c) },
-		func() error { return cluster.prune(ctx, sets) },
-		func() (err error) { router, err = cluster.router(ctx); return err },
-	} {
+	// While the cluster installs, its operators have yet to make some of the objects.
+	for _, step := range s.steps(ctx, cluster, c, &router) {
 		if err := s.until(ctx, 30, step); err != nil {
 			return "", err
 		}
@@ -56,16 +40,39 @@ func (s Session) Configure(ctx context.Context, c Configuration) (router string,
 	return router, nil
 }
 
-// RouterMoved reports whether the cluster has made another balancer for its routers. One that cannot be reached has not.
-func (s Session) RouterMoved(ctx context.Context, c Configuration, router string) bool {
+// Configured reports whether Configure would write nothing and return the same router. A cluster that cannot be
+// reached counts as configured, so that it can be previewed from anywhere, and can lose its protection when it is down.
+func (s Session) Configured(ctx context.Context, c Configuration, router string) bool {
 	cluster, err := connect(c.Kubeconfig)
-	if err != nil || s.Rehearsal {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	brief, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	now, err := cluster.router(ctx)
-	return err == nil && now != router
+	if err != nil || s.Rehearsal || cluster.get(brief, "/version", nil) != nil {
+		return true
+	}
+	var now string
+	cluster.readOnly = true
+	return !slices.ContainsFunc(s.steps(ctx, cluster, c, &now), func(step func() error) bool { return errors.Is(step(), errWrite) }) &&
+		(now == "" || now == router)
+}
+
+// steps has new nodes ready before anything is moved to them, and old pools go last.
+func (s Session) steps(ctx context.Context, cluster api, c Configuration, router *string) []func() error {
+	sets := c.machineSets()
+	apply := func(settings []setting) (err error) {
+		for _, setting := range settings {
+			err = errors.Join(err, cluster.apply(ctx, setting))
+		}
+		return err
+	}
+	return []func() error{
+		func() error { return apply(c.access()) },
+		func() error { return cluster.scale(ctx, sets) },
+		func() error { return cluster.staffed(ctx, sets) },
+		func() error { return apply(c.placement()) },
+		func() error { return s.placeMonitoring(ctx, cluster, c) },
+		func() error { return cluster.prune(ctx, sets) },
+		func() (err error) { *router, err = cluster.router(ctx); return err },
+	}
 }
 
 func (a api) router(ctx context.Context) (string, error) {

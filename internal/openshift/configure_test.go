@@ -107,9 +107,14 @@ func TestConfigure(t *testing.T) {
 	c, in := installed(t)
 	configure := func() string {
 		t.Helper()
-		c.writes = nil
+		if c.writes = nil; s.Configured(t.Context(), in, "router.example") || len(c.writes) > 0 {
+			t.Fatal("a change was not foreseen, or was made by the look", c.writes)
+		}
 		if router, err := s.Configure(t.Context(), in); err != nil || router != "router.example" {
 			t.Fatal(router, err)
+		}
+		if !s.Configured(t.Context(), in, "router.example") || s.Configured(t.Context(), in, "old.example") {
+			t.Fatal("after an update only another router is a change")
 		}
 		return strings.Join(c.writes, ", ")
 	}
@@ -157,12 +162,9 @@ func TestConfigureSaysWhatIsWrong(t *testing.T) {
 	fails("machine set okd-abcde-workers-a has 0 of 2 nodes ready")
 	c.objects[machineAPI+"machines"] = `{"items": [{"metadata": {"name": "m"}, "status": {"phase": "Failed", "errorMessage": "no capacity"}}]}`
 	fails("machine m has failed: no capacity")
-	if s.RouterMoved(t.Context(), in, "router.example") || !s.RouterMoved(t.Context(), in, "old.example") {
-		t.Error("only another host name is a move")
-	}
 	c.Close()
 	fails("this change needs the cluster's API")
-	if s.RouterMoved(t.Context(), in, "old.example") {
+	if !s.Configured(t.Context(), in, "old.example") {
 		t.Error("a cluster that is down must preview with no change")
 	}
 }

@@ -71,13 +71,12 @@ var openshiftBootstrap = kind[openshift.Bootstrap]{
 }
 
 var openshiftConfiguration = kind[openshift.Configuration]{
-	keepsInputs: true,
 	apply: func(ctx context.Context, c call, _ *openshift.Configuration, in openshift.Configuration) (outputs, error) {
 		router, err := c.openshift("").Configure(ctx, in)
 		return outputs{"router": router}, err
 	},
 	sound: func(ctx context.Context, c call, in openshift.Configuration) (bool, error) {
-		return !c.openshift("").RouterMoved(ctx, in, c.state.GetFields()["router"].GetStringValue()), nil
+		return c.openshift("").Configured(ctx, in, c.state.GetFields()["router"].GetStringValue()), nil
 	},
 }
 

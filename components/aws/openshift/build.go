@@ -75,7 +75,7 @@ func (b *builder) addNetwork() (err error) {
 	if b.vpc, err = components.NewVpc(b.ctx, "vpc", &components.VpcArgs{Cluster: b.cluster.Cluster}); err != nil {
 		return err
 	}
-	b.firewall = &components.SecurityGroups{Flows: b.flows()}
+	b.firewall = &components.SecurityGroups{Flows: b.Flows()}
 	if err := b.ctx.RegisterComponentResource("slipway:index:SecurityGroups", "firewall", b.firewall); err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ var (
 	masterGroups = []components.FirewallGroup{firewall.Machines, firewall.Nodes, firewall.ControlPlane}
 )
 
-// flows returns the firewall table. The cluster adds the rules of its routers' balancer itself.
-func (plan *Plan) flows() (flows []components.Flow) {
+// Flows returns the firewall table. The cluster adds the rules of its routers' balancer itself.
+func (plan *Plan) Flows() (flows []components.Flow) {
 	const tcp, udp, esp = firewall.TCP, firewall.UDP, firewall.Protocol("50")
 	const nodes, masters, inner = firewall.Nodes, firewall.ControlPlane, aws.InternalBalancer
 	s, network := plan.Settings, []netip.Prefix{plan.Settings.Network.CIDR}

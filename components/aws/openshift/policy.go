@@ -28,11 +28,12 @@ func (plan *Plan) lookPolicy() aws.Policy {
 		aws.Allow("route53", "ListHostedZones ListHostedZonesByName"), plan.pullPolicy())
 }
 
-// operatorPolicy is what the Machine API, the EBS driver, the image registry and the network operator ask for, kept where
-// IAM can to what is the cluster's. The ingress operator needs nothing more, since the stack makes the records.
+// operatorPolicy is what the Machine API, the EBS driver, the image registry, the network operator and newer cloud controllers
+// ask for, kept where IAM can to what is the cluster's. The ingress operator needs nothing more, since the stack makes the records.
 func (plan *Plan) operatorPolicy(infraID, workerRole string) aws.Policy {
 	tag, bucket := "aws:ResourceTag/"+awscloud.KubernetesTag(infraID), "arn:"+plan.base.Partition+":s3:::"+infraID+"-image-registry-*"
 	p := slices.Concat(
+		plan.base.ControllerPolicy(infraID),
 		aws.Allow("ec2", "RunInstances CreateVolume AssignPrivateIpAddresses UnassignPrivateIpAddresses"),
 		aws.Allow("ec2", "CreateSnapshot", "arn:"+plan.base.Partition+":ec2:"+plan.base.Region+":*:snapshot/*"),
 		aws.Allow("ec2", "CreateTags").When("Null", "ec2:CreateAction", "false"),

@@ -88,6 +88,11 @@ def add_first_health_check(original, self, *args, **kwargs):
     return balancer
 
 
+@around(SecurityGroupRule, "__init__")
+def take_protocols_without_ports(original, self, ec2_backend, ip_protocol, group_id, from_port, to_port, *args, **kwargs):
+    original(self, ec2_backend, ip_protocol, group_id, *(-1 if port is None else port for port in (from_port, to_port)), *args, **kwargs)
+
+
 @around(LifecycleHook, "__init__")
 def invent_no_queue(original, self, *args, **kwargs):
     original(self, *args, **kwargs)
