@@ -72,5 +72,9 @@ func runOpenShift(ctx *pulumi.Context, config *Config, cloud components.Cloud, p
 	if err != nil {
 		return nil, err
 	}
-	return openshift.Build(ctx, plan)
+	outputs, err := openshift.Build(ctx, plan)
+	if err == nil {
+		outputs["summary"] = pulumi.String(summaryOf(config.Distribution, plan.Plan, plan.Flows()))
+	}
+	return outputs, err
 }

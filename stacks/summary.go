@@ -14,9 +14,13 @@ import (
 
 // summary describes a cluster in Markdown. It takes only the plan, so a preview knows all of it.
 func summary(plan *components.Plan, flows []components.Flow) string {
+	return summaryOf("Kubernetes "+string(plan.Settings.Kubernetes.Version), plan, flows)
+}
+
+func summaryOf(system string, plan *components.Plan, flows []components.Flow) string {
 	s, groups := plan.Settings, groupsOf(plan)
-	return fmt.Sprintf("## %s\n\nKubernetes %s on %s, with a %s API.\n\n### Machines\n\n%s\n### Open ports\n\n%s\n```mermaid\n%s```\n",
-		s.Name, s.Kubernetes.Version, plan.Cloud.Traits().Name, s.API.Access, machineTable(plan, groups), portTable(flows), diagram(s, groups))
+	return fmt.Sprintf("## %s\n\n%s on %s, with a %s API.\n\n### Machines\n\n%s\n### Open ports\n\n%s\n```mermaid\n%s```\n",
+		s.Name, system, plan.Cloud.Traits().Name, s.API.Access, machineTable(plan, groups), portTable(flows), diagram(s, groups))
 }
 
 type group struct {

@@ -193,7 +193,7 @@ func TestOpenShiftRefusals(t *testing.T) {
 	}
 	for changes, want := range map[string]string{
 		`kubernetes: {version: "1.36.3"}`: "slipway:kubernetes is set: it does not apply to okd", "cni: none": "slipway:cni is set", "etcd: {count: 3}": "slipway:etcd is set",
-		"addons: {metricsServer: {}}": "slipway:addons", "pki: {generation: 2}": "slipway:pki is set", "mirror: {files: 'https://m'}": "slipway:mirror is set",
+		"addons: {metrics: {}}": "slipway:addons is set", "pki: {generation: 2}": "slipway:pki is set", "mirror: {files: 'https://m'}": "slipway:mirror is set",
 		"network: {publicMachines: true}": "slipway:network.publicMachines is set", "api: {port: 443}": "slipway:api.port is set",
 		"aws: {sessionManager: true}": "slipway:aws.sessionManager is set", "controlPlane: {image: ami-1}": "slipway:controlPlane.image is set",
 		"nodePools: {w: {count: 2, edge: true}}": "slipway:nodePools.w.edge is set", "nodePools: {w: {min: 2, max: 4}}": "slipway:nodePools.w.max is set",
