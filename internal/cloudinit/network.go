@@ -30,6 +30,8 @@ func (n Network) Config() (string, error) {
 		Name    string   `json:"name"`
 		MAC     string   `json:"mac_address"`
 		Subnets []subnet `json:"subnets"`
+		// Advertisements stays false, since a network manager that restarts turns IPv6 on again.
+		Advertisements bool `json:"accept-ra"`
 	}
 	own := subnet{Type: "dhcp4"}
 	if n.Address.IsValid() {
@@ -38,6 +40,6 @@ func (n Network) Config() (string, error) {
 	text, err := yaml.Marshal(struct {
 		Version int      `json:"version"`
 		Config  []device `json:"config"`
-	}{1, []device{{"physical", link, n.MAC, []subnet{own}}}})
+	}{1, []device{{Type: "physical", Name: link, MAC: n.MAC, Subnets: []subnet{own}}}})
 	return string(text), err
 }

@@ -75,7 +75,7 @@ func TestBooted(t *testing.T) {
 	t.Run("it works", func(t *testing.T) { c.Works(t) })
 	c.Safe(t, "leased-0", core[0], core[1])
 	t.Run("cloud-init did what it was told", func(t *testing.T) {
-		h.Contains(t, h.Must(c.Shell("general-0", "cloud-init status; hostname; ip route; networkctl status eth0; sshd -T; sysctl net.ipv6.conf.eth0.disable_ipv6"))(t),
+		h.Contains(t, h.Must(c.Shell("general-0", "cloud-init status; hostname; ip route; networkctl status eth0; sshd -T | grep password; sysctl net.ipv6.conf.eth0.disable_ipv6"))(t),
 			"status: done\ngeneral-0\n", "default via 10.200.0.1", "DNS: 10.200.0.1", "passwordauthentication no", "disable_ipv6 = 1")
 	})
 	v.during(t, "", "preview", "--refresh", "--expect-no-changes")
@@ -104,6 +104,17 @@ func TestBooted(t *testing.T) {
 	writer.Stop(t, 30*time.Second)
 	c.Nodes(t, all...)
 	c.Answers(t)
+
+	t.Run("a worker follows its lease to another address", func(t *testing.T) {
+		moved := lan.Host(200)
+		h.Must(c.Shell("leased-0", "systemctl mask --now systemd-networkd.socket systemd-networkd; ip address flush dev eth0; "+
+			"ip address add "+moved+"/24 dev eth0; ip route replace default via "+lan.Host(1)))(t)
+		began := time.Now()
+		h.Must(c.Kubectl("", "wait", "node/leased-0", "--for=jsonpath={.status.addresses[0].address}="+moved, "--timeout=170s"))(t)
+		t.Logf("its Node had the address after %s", time.Since(began).Round(time.Second))
+		v.during(t, "", up...)
+		c.Works(t)
+	})
 
 	v.stopping = nil
 	if timed("the destroy", "", destroy...); len(zone(t)) > 0 || len(v.pool.VMs()) > 0 {

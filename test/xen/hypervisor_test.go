@@ -4,6 +4,7 @@ package xen_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"strings"
@@ -15,8 +16,23 @@ import (
 	h "github.com/slipway/slipway/test/harness"
 )
 
-// Debian's cloud images have cloud-init render their network for netplan.
-var templatePackages = []string{"cloud-init", "netplan.io"}
+var templatePackages = []string{"cloud-init"}
+
+// template makes a local machine what a VM's template is. netplan will not do: it matches a permanent MAC address, and a veth has none.
+var template = map[string]string{
+	"/etc/hostname":                      "template\n",
+	"/etc/cloud/cloud.cfg.d/99-test.cfg": "datasource_list: [NoCloud, None]\nlocale: false\nsystem_info: {network: {renderers: [networkd]}}\n",
+	// cloud-init looks for the MAC address in /sys, where systemd-nspawn shows the links of the network that it was started from.
+	"/etc/systemd/system/own-links.service": `[Unit]
+DefaultDependencies=no
+Before=cloud-init-local.service
+Wants=systemd-networkd.service
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=sh -ec 'mkdir /run/sys; mount -t sysfs -o ro sysfs /run/sys; for d in class/net devices/virtual/net; do mount --bind /run/sys/$$d /sys/$$d; done'
+`,
+}
 
 // hypervisor runs a local machine for each VM of a stack's pool. A machine gets a MAC address and the two configs,
 // where cloud-init looks for a config drive's, and nothing else of the stack.
@@ -70,15 +86,13 @@ func (v *hypervisor) power(t *testing.T, vm xen.VM, on bool) {
 		v.Kill(t, name)
 		return
 	}
-	files := map[string]string{}
+	var files map[string]string
 	if v.disks[name] != vm.ID {
 		v.Erase(t, name)
 		v.disks[name] = vm.ID
 		const drive = "/var/lib/cloud/seed/nocloud/"
-		files = map[string]string{
-			drive + "user-data": vm.CloudConfig, drive + "network-config": vm.CloudNetworkConfig, drive + "meta-data": "instance-id: " + vm.ID,
-			"/etc/hostname": "template\n", "/etc/cloud/cloud.cfg.d/99-test.cfg": "datasource_list: [NoCloud, None]\n",
-		}
+		files = map[string]string{drive + "user-data": vm.CloudConfig, drive + "network-config": vm.CloudNetworkConfig, drive + "meta-data": "instance-id: " + vm.ID}
+		maps.Copy(files, template)
 		if vm.Lease.IsValid() {
 			v.serveLease(t, vm)
 		}
