@@ -45,8 +45,8 @@ func NewAddons(ctx *pulumi.Context, name string, args *AddonsArgs, opts ...pulum
 		return nil, err
 	}
 	in := &installer{
-		ctx: ctx, prefix: name, mirror: spec.Mirror(c.Settings.Mirror), images: cluster.Mirror,
-		secret: ctx.IsConfigSecret(settings.Namespace + ":addons"), made: map[string]pulumi.Resource{},
+		ctx: ctx, prefix: name, mirror: spec.Mirror(c.Settings.Mirror), images: cluster.Mirror, kit: c.Cloud.Traits().Disposable,
+		secret: ctx.IsConfigSecret(settings.Namespace + ":addons"), made: map[string]*installed{},
 	}
 	own, charts := addons.Plan(&c.Settings.Addons, cluster), c.Settings.Addons.Charts
 	hasNetwork := c.Settings.CNI == addons.Cilium ||

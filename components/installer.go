@@ -23,12 +23,19 @@ type installer struct {
 	// images is the URL of the mirror of images, if there is one. It may be an output.
 	images any
 	// secret says that the user's values hold secrets.
-	secret  bool
+	secret bool
+	// kit says that the provider is the kit's. It is older, and drops empty lists unless it is told not to.
+	kit     bool
 	options func(after ...pulumi.Resource) []pulumi.ResourceOption
 
 	// made holds each resource by its token and name.
-	made map[string]pulumi.Resource
+	made map[string]*installed
 	err  error
+}
+
+type installed struct {
+	pulumi.CustomResourceState
+	Status pulumi.MapOutput `pulumi:"status"`
 }
 
 // stage installs the pod network, or else all but it, and returns what it has made.
@@ -100,10 +107,13 @@ func (in *installer) release(name string, r addons.Release, inputs pulumi.Map, a
 	values := addons.Merge(r.Values, r.Overrides.Values)
 	maps.Copy(inputs, pulumi.Map{
 		"name": pulumi.String(r.Name), "namespace": pulumi.String(r.Namespace), "createNamespace": pulumi.Bool(true),
-		"values": in.input(values), "allowNullValues": pulumi.Bool(true), "maxHistory": pulumi.Int(10),
+		"values": in.input(values), "maxHistory": pulumi.Int(10),
 		// Helm would keep the old values when the last is taken out.
 		"resetValues": pulumi.Bool(true),
 	})
+	if in.kit {
+		inputs["allowNullValues"] = pulumi.Bool(true)
+	}
 	if in.secret && len(r.Overrides.Values) > 0 {
 		inputs["values"] = pulumi.ToSecret(inputs["values"])
 	}
@@ -140,7 +150,7 @@ func (in *installer) object(object addons.Values, suffix string, after []pulumi.
 // register makes a resource unless it has been made.
 func (in *installer) register(token, name string, inputs pulumi.Input, after []pulumi.Resource) pulumi.Resource {
 	if in.made[token+name] == nil {
-		in.made[token+name] = &pulumi.CustomResourceState{}
+		in.made[token+name] = &installed{}
 		in.err = cmp.Or(in.err, in.ctx.RegisterResource(token, in.prefix+"-"+name, inputs, in.made[token+name], in.options(slices.Clip(after)...)...))
 	}
 	return in.made[token+name]
@@ -162,6 +172,8 @@ func (in *installer) input(value any) pulumi.Input {
 		return array(in, v)
 	case []any:
 		return array(in, v)
+	case addons.Revision:
+		return in.made[releaseToken+string(v)].Status.ApplyT(func(status map[string]any) string { return fmt.Sprint(status["revision"]) })
 	case addons.Image:
 		if in.images == nil {
 			return pulumi.String(v)

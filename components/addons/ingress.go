@@ -41,10 +41,28 @@ func ingress(s *IngressSettings, c Cluster) Addon {
 	}
 	traefik.Values = Nest(values)
 	a.Releases = []Release{traefik}
+	if traefik.Privileged {
+		a.Patches = awaitDaemonSet(traefik)
+	}
 	if s.LetsEncrypt != nil {
 		s.LetsEncrypt.addTo(&a, c)
 	}
 	return a
+}
+
+// awaitDaemonSet has Pulumi wait for every pod, by a patch that changes with the release.
+// Helm lets one be unavailable, which on a single edge node is all.
+func awaitDaemonSet(r Release) []Values {
+	deployment, _ := AsValues(r.Overrides.Values["deployment"])
+	for _, set := range []any{deployment["kind"], deployment["enabled"], r.Overrides.Values["nameOverride"], r.Overrides.Values["fullnameOverride"], r.Overrides.Values["namespaceOverride"]} {
+		if set != nil {
+			return nil // the user's values may have made it something else
+		}
+	}
+	return []Values{Nest(Values{
+		"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata.name": r.Name, "metadata.namespace": r.Namespace,
+		"metadata.annotations": Values{"slipway.io/revision": Revision(r.Name)},
+	})}
 }
 
 // onHostPorts keeps Traefik off the host's network, where it could reach the machine's credentials.

@@ -10,6 +10,9 @@ import (
 // Image is an image, or the start of its name, as upstream has it. The mirror is put before it.
 type Image string
 
+// Revision stands, in what follows the release of that name, for how often it has been installed or upgraded.
+type Revision string
+
 // Repository returns an image without its tag.
 func Repository(image string) Image {
 	repository, _, _ := strings.Cut(image, ":")

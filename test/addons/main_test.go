@@ -69,6 +69,10 @@ func prepare(ctx context.Context) error {
 		for _, p := range paths {
 			files[p] = program
 		}
+		if image.program == "traefik" {
+			const loader = "/lib64/ld-linux-x86-64.so.2" // it needs no library, but names this
+			files[loader] = loader
+		}
 		if err := k.AddImage(ctx, image.ref, files, paths[0]); err != nil {
 			return err
 		}
