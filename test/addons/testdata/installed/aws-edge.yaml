@@ -1,5 +1,4 @@
 - inputs:
-    allowNullValues: true
     chart: https://github.com/kubernetes-sigs/headlamp/releases/download/headlamp-helm-0.45.0/headlamp-0.45.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -19,6 +18,16 @@
   name: addons-headlamp
   type: kubernetes:helm.sh/v3:Release
 - inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        slipway.io/revision: <nil>
+      name: traefik
+      namespace: traefik
+  name: addons-traefik
+  type: kubernetes:apps/v1:DaemonSetPatch
+- inputs:
     apiVersion: v1
     kind: Namespace
     metadata:
@@ -28,7 +37,6 @@
   name: addons-traefik
   type: kubernetes:core/v1:NamespacePatch
 - inputs:
-    allowNullValues: true
     chart: https://traefik.github.io/charts/traefik/traefik-40.1.0.tgz
     createNamespace: true
     maxHistory: 10

@@ -1,5 +1,4 @@
 - inputs:
-    allowNullValues: true
     chart: https://github.com/kubernetes-sigs/aws-ebs-csi-driver/releases/download/helm-chart-aws-ebs-csi-driver-2.64.0/aws-ebs-csi-driver-2.64.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -54,7 +53,6 @@
   name: addons-aws-ebs-csi-driver
   type: kubernetes:helm.sh/v3:Release
 - inputs:
-    allowNullValues: true
     chart: https://charts.jetstack.io/charts/cert-manager-v1.21.1.tgz
     createNamespace: true
     maxHistory: 10
@@ -89,7 +87,6 @@
   name: addons-cert-manager
   type: kubernetes:helm.sh/v3:Release
 - inputs:
-    allowNullValues: true
     chart: https://helm.cilium.io/cilium-1.20.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -122,7 +119,6 @@
   name: addons-cilium
   type: kubernetes:helm.sh/v3:Release
 - inputs:
-    allowNullValues: true
     chart: https://github.com/kubernetes/autoscaler/releases/download/cluster-autoscaler-chart-9.59.0/cluster-autoscaler-9.59.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -196,7 +192,6 @@
   name: addons-gpu-operator
   type: kubernetes:core/v1:NamespacePatch
 - inputs:
-    allowNullValues: true
     chart: https://nvidia.github.io/gpu-operator/stable/gpu-operator-v26.7.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -246,7 +241,6 @@
   name: addons-gpu-operator
   type: kubernetes:helm.sh/v3:Release
 - inputs:
-    allowNullValues: true
     chart: https://github.com/kubernetes-sigs/headlamp/releases/download/headlamp-helm-0.45.0/headlamp-0.45.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -287,7 +281,6 @@
   name: addons-letsencrypt
   type: kubernetes:cert-manager.io/v1:ClusterIssuer
 - inputs:
-    allowNullValues: true
     chart: https://github.com/kubernetes-sigs/metrics-server/releases/download/metrics-server-helm-chart-3.13.1/metrics-server-3.13.1.tgz
     createNamespace: true
     maxHistory: 10
@@ -378,7 +371,6 @@
   name: addons-slipway-roles
   type: kubernetes:admissionregistration.k8s.io/v1:MutatingAdmissionPolicyBinding
 - inputs:
-    allowNullValues: true
     chart: https://traefik.github.io/charts/traefik/traefik-40.1.0.tgz
     createNamespace: true
     maxHistory: 10

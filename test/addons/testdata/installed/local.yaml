@@ -152,6 +152,16 @@
   name: addons-slipway-network-policy
   type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding
 - inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        slipway.io/revision: <nil>
+      name: traefik
+      namespace: traefik
+  name: addons-traefik
+  type: kubernetes:apps/v1:DaemonSetPatch
+- inputs:
     apiVersion: v1
     kind: Namespace
     metadata:

@@ -52,7 +52,6 @@
   name: addons-nvme
   type: kubernetes:storage.k8s.io/v1:StorageClass
 - inputs:
-    allowNullValues: true
     chart: oci://mirror.example/ghcr.io/piraeusdatastore/piraeus-operator/piraeus:2.10.2
     createNamespace: true
     maxHistory: 10

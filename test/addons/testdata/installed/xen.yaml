@@ -15,7 +15,6 @@
   name: addons-hdd
   type: kubernetes:storage.k8s.io/v1:StorageClass
 - inputs:
-    allowNullValues: true
     chart: https://github.com/kubernetes-sigs/headlamp/releases/download/headlamp-helm-0.45.0/headlamp-0.45.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -54,7 +53,6 @@
   name: addons-linstorcluster
   type: kubernetes:piraeus.io/v1:LinstorCluster
 - inputs:
-    allowNullValues: true
     chart: oci://ghcr.io/piraeusdatastore/piraeus-operator/piraeus:2.10.2
     createNamespace: true
     maxHistory: 10
