@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/slipway/slipway/internal/cloud/aws/awstest"
 	"github.com/slipway/slipway/test/authority"
 	"github.com/slipway/slipway/test/mock"
@@ -15,10 +17,10 @@ import (
 
 const rolePolicy = "aws:iam/rolePolicy:RolePolicy"
 
-// everything has every add-on that AWS has, behind a mirror.
-const everything = `cni: cilium, mirror: {images: 'https://mirror.example'}, tags: {team: 'a: b'},
+// everything has every add-on that AWS's own mirror can hold.
+const everything = `cni: cilium, aws: {mirror: true}, tags: {team: 'a: b'},
 	nodePools: {general: {min: 1, max: 9}, gpu: {min: 0, max: 2, taints: ['gpu=yes:NoSchedule']}, fixed: {count: 2}},
-	addons: {ingress: {allowFrom: [198.51.100.0/24], letsEncrypt: {email: ops@example.com}}, storage: {}, dashboard: {}, metrics: {}, autoscaler: {}, gpu: {},
+	addons: {ingress: {allowFrom: [198.51.100.0/24], letsEncrypt: {email: ops@example.com}}, storage: {}, dashboard: {}, metrics: {}, autoscaler: {},
 		serviceAccounts: {apps/web: {policyArns: ['arn:aws:iam::aws:policy/ReadOnlyAccess'], policy: {Statement: [{Effect: Allow, Action: 's3:GetObject', Resource: '*'}]}}}}`
 
 // withKey is run with a real key for service accounts, whose public half is published.
@@ -55,7 +57,12 @@ func TestAddonsOfTheEdgeExample(t *testing.T) {
 
 func TestEveryAddon(t *testing.T) {
 	a := withKey(t, everything)
-	a.ExpectInstalled(t, "aws")
+	manifests := a.Published(t, "control-plane").Cloud.Manifests
+	images := mock.Installed{Name: "addon-images"}
+	if err := yaml.Unmarshal([]byte(manifests[len(manifests)-1]), &images.Inputs); err != nil {
+		t.Fatal(err)
+	}
+	a.ExpectInstalled(t, "aws", images)
 	const template = "k8s.io/cluster-autoscaler/node-template/"
 	tags := func(pool string) string { return a.One(t, "aws:autoscaling/group:Group", pool).Get("tags") }
 	if !strings.Contains(tags("pool-gpu"), template+"taint/gpu propagateAtLaunch:false value:yes:NoSchedule") ||

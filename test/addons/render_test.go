@@ -27,8 +27,8 @@ type release struct {
 func (r release) render(t *testing.T, values map[string]any, flags ...string) (string, error) {
 	return helm(t.Context(), string(h.Must(json.Marshal(values))(t)), append([]string{
 		"template", r.Name, archive(r.Chart), "--namespace", r.Namespace, "--kube-version", "1.36.3", "--values", "-", "--skip-tests",
-		// With this API present, the EBS chart adds its last sidecar.
-		"--api-versions", "snapshot.storage.k8s.io/v1",
+		// With the second, the EBS chart adds its last sidecar.
+		"--api-versions", "policy/v1/PodDisruptionBudget,snapshot.storage.k8s.io/v1",
 	}, flags...)...)
 }
 
@@ -136,7 +136,8 @@ func chartsRender(t *testing.T, c h.Cluster) {
 			}
 			objects = patched(t, objects, patches)
 			accepted(t, c, objects, levels)
-			safe(t, objects, strings.Contains(fmt.Sprint(stacks[name]), mirrored))
+			safe(t, objects)
+			imagesAreMirrored(t, objects, strings.Contains(fmt.Sprint(stacks[name]), mirrored))
 		})
 	}
 	t.Logf("%d values checked", len(checked))
@@ -148,7 +149,7 @@ func unseen(path string) bool {
 }
 
 func identity(object map[string]any) string {
-	metadata := object["metadata"].(map[string]any)
+	metadata, _ := addons.AsValues(object["metadata"])
 	return fmt.Sprint(object["kind"], " ", metadata["namespace"], "/", metadata["name"])
 }
 
@@ -171,11 +172,11 @@ func accepted(t *testing.T, c h.Cluster, objects []map[string]any, levels map[st
 		first = append(first, map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": namespace, "labels": labels}})
 	}
 	rest := slices.DeleteFunc(slices.Clone(objects), func(object map[string]any) bool {
-		isDefinition := object["kind"] == "CustomResourceDefinition"
-		if isDefinition {
+		stored := object["kind"] == "CustomResourceDefinition" || object["kind"] == "Namespace"
+		if stored {
 			first = append(first, object)
 		}
-		return isDefinition
+		return stored
 	})
 	apply(t, c, first)
 	if len(first) > len(levels) {
@@ -195,30 +196,4 @@ func inBeta(objects []map[string]any) []map[string]any {
 		}
 	}
 	return objects
-}
-
-// safe checks who reaches a machine's credentials, who is an admin, and where images come from.
-func safe(t *testing.T, objects []map[string]any, hasMirror bool) {
-	for _, object := range objects {
-		if object["kind"] == "CustomResourceDefinition" {
-			continue
-		}
-		text, who := string(h.Must(json.Marshal(object))(t)), identity(object)
-		onHost := strings.Contains(text, `"hostNetwork":true`)
-		if onHost && !strings.Contains(who, " "+addons.System+"/") {
-			t.Errorf("%s is on the host's network", who)
-		}
-		needsRole := regexp.MustCompile(`^(Deployment|DaemonSet) .*/(.*-csi-controller|cluster-autoscaler)$`).MatchString(who)
-		if needsRole && (!onHost || !regexp.MustCompile(`"nodeSelector":{[^}]*control-plane`).MatchString(text)) {
-			t.Errorf("%s cannot reach the control plane's credentials", who)
-		}
-		if strings.Contains(text, `"name":"cluster-admin"`) {
-			t.Errorf("%s makes a cluster admin", who)
-		}
-		for _, image := range regexp.MustCompile(`"image":"([^"]*[:/][^"]*)"`).FindAllStringSubmatch(text, -1) {
-			if hasMirror && !strings.HasPrefix(image[1], mirrored) {
-				t.Errorf("%s pulls %s past the mirror", who, image[1])
-			}
-		}
-	}
 }

@@ -31,9 +31,9 @@ func (r *Run) InKubernetes() []Resource {
 
 // ExpectInstalled compares what a run installs with a file of test/addons/testdata/installed, which the tests
 // there put to the real charts and a real API server. With UPDATE=1 in the environment it writes the file.
-func (r *Run) ExpectInstalled(t testing.TB, name string) {
+func (r *Run) ExpectInstalled(t testing.TB, name string, also ...Installed) {
 	t.Helper()
-	var all []Installed
+	all := slices.Clone(also)
 	for _, made := range r.InKubernetes() {
 		all = append(all, Installed{made.Type, made.Name, made.Inputs.Mappable()})
 	}
@@ -50,7 +50,7 @@ func (r *Run) ExpectInstalled(t testing.TB, name string) {
 	if err := errors.Join(err, marshalErr, readErr); err != nil {
 		t.Fatal(err)
 	}
-	if len(all) == 0 || string(got) != string(want) {
+	if len(all) == len(also) || string(got) != string(want) {
 		t.Errorf("the stack no longer installs what %s says; run this test with UPDATE=1, read the change, and run make e2e-addons", path)
 	}
 }

@@ -1,4 +1,32 @@
 - inputs:
+    apiVersion: v1
+    data:
+      images: |
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/cilium/cilium:v1.20.0
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/cilium/operator-generic:v1.20.0
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/docker.io/library/traefik:v3.7.11
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/jetstack/cert-manager-controller:v1.21.1
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/jetstack/cert-manager-webhook:v1.21.1
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/jetstack/cert-manager-cainjector:v1.21.1
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/jetstack/cert-manager-startupapicheck:v1.21.1
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/jetstack/cert-manager-acmesolver:v1.21.1
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver:v1.64.0
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-attacher:v4.12.0-eksbuild.5
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/livenessprobe:v2.19.0-eksbuild.5
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-node-driver-registrar:v2.17.0-eksbuild.5
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-provisioner:v6.3.0-eksbuild.4
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-resizer:v2.2.1-eksbuild.3
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-snapshotter:v8.6.0-eksbuild.5
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/ghcr.io/headlamp-k8s/headlamp:v0.45.0
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/registry.k8s.io/metrics-server/metrics-server:v0.8.1
+        111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/registry.k8s.io/autoscaling/cluster-autoscaler:v1.36.1
+    kind: ConfigMap
+    metadata:
+      name: addon-images
+      namespace: kube-system
+  name: addon-images
+  type: ""
+- inputs:
     chart: https://github.com/kubernetes-sigs/aws-ebs-csi-driver/releases/download/helm-chart-aws-ebs-csi-driver-2.64.0/aws-ebs-csi-driver-2.64.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -25,7 +53,7 @@
       helmTester:
         enabled: false
       image:
-        repository: mirror.example/public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver
+        repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver
       node:
         enableWindows: false
         metadataSources: kubernetes
@@ -34,22 +62,22 @@
       sidecars:
         attacher:
           image:
-            repository: mirror.example/public.ecr.aws/csi-components/csi-attacher
+            repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-attacher
         livenessProbe:
           image:
-            repository: mirror.example/public.ecr.aws/csi-components/livenessprobe
+            repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/livenessprobe
         nodeDriverRegistrar:
           image:
-            repository: mirror.example/public.ecr.aws/csi-components/csi-node-driver-registrar
+            repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-node-driver-registrar
         provisioner:
           image:
-            repository: mirror.example/public.ecr.aws/csi-components/csi-provisioner
+            repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-provisioner
         resizer:
           image:
-            repository: mirror.example/public.ecr.aws/csi-components/csi-resizer
+            repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-resizer
         snapshotter:
           image:
-            repository: mirror.example/public.ecr.aws/csi-components/csi-snapshotter
+            repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/csi-components/csi-snapshotter
   name: addons-aws-ebs-csi-driver
   type: kubernetes:helm.sh/v3:Release
 - inputs:
@@ -71,7 +99,7 @@
           enabled: true
       crds:
         enabled: true
-      imageRegistry: mirror.example/quay.io
+      imageRegistry: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io
       ingressShim:
         defaultIssuerKind: ClusterIssuer
         defaultIssuerName: letsencrypt
@@ -101,14 +129,14 @@
       envoy:
         enabled: false
       image:
-        repository: mirror.example/quay.io/cilium/cilium
+        repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/cilium/cilium
       ipam:
         mode: kubernetes
       k8sServiceHost: 127.0.0.1
       k8sServicePort: 7445
       operator:
         image:
-          repository: mirror.example/quay.io/cilium/operator
+          repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/quay.io/cilium/operator
         podAnnotations:
           slipway.io/authority: caaa5802261adc49
         replicas: 2
@@ -140,7 +168,7 @@
       fullnameOverride: cluster-autoscaler
       hostNetwork: true
       image:
-        repository: mirror.example/registry.k8s.io/autoscaling/cluster-autoscaler
+        repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/registry.k8s.io/autoscaling/cluster-autoscaler
         tag: v1.36.1
       nodeSelector:
         node-role.kubernetes.io/control-plane: ""
@@ -183,64 +211,6 @@
   name: addons-gp3
   type: kubernetes:storage.k8s.io/v1:StorageClass
 - inputs:
-    apiVersion: v1
-    kind: Namespace
-    metadata:
-      labels:
-        pod-security.kubernetes.io/enforce: privileged
-      name: gpu-operator
-  name: addons-gpu-operator
-  type: kubernetes:core/v1:NamespacePatch
-- inputs:
-    chart: https://nvidia.github.io/gpu-operator/stable/gpu-operator-v26.7.0.tgz
-    createNamespace: true
-    maxHistory: 10
-    name: gpu-operator
-    namespace: gpu-operator
-    resetValues: true
-    skipAwait: false
-    timeout: 600
-    values:
-      cdi:
-        nriPluginEnabled: true
-      daemonsets:
-        tolerations:
-        - key: nvidia.com/gpu
-          operator: Exists
-        - key: gpu
-          operator: Exists
-      dcgmExporter:
-        repository: mirror.example/nvcr.io/nvidia/k8s
-      devicePlugin:
-        repository: mirror.example/nvcr.io/nvidia
-      driver:
-        manager:
-          repository: mirror.example/nvcr.io/nvidia/cloud-native
-        repository: mirror.example/nvcr.io/nvidia
-      gfd:
-        repository: mirror.example/nvcr.io/nvidia
-      migManager:
-        repository: mirror.example/nvcr.io/nvidia/cloud-native
-      node-feature-discovery:
-        gc:
-          tolerations: []
-        image:
-          repository: mirror.example/registry.k8s.io/nfd/node-feature-discovery
-        worker:
-          tolerations:
-          - key: nvidia.com/gpu
-            operator: Exists
-          - key: gpu
-            operator: Exists
-      operator:
-        repository: mirror.example/nvcr.io/nvidia
-      toolkit:
-        repository: mirror.example/nvcr.io/nvidia/k8s
-      validator:
-        repository: mirror.example/nvcr.io/nvidia
-  name: addons-gpu-operator
-  type: kubernetes:helm.sh/v3:Release
-- inputs:
     chart: https://github.com/kubernetes-sigs/headlamp/releases/download/headlamp-helm-0.45.0/headlamp-0.45.0.tgz
     createNamespace: true
     maxHistory: 10
@@ -253,7 +223,7 @@
       clusterRoleBinding:
         create: false
       image:
-        registry: mirror.example/ghcr.io
+        registry: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/ghcr.io
       podAnnotations:
         slipway.io/authority: caaa5802261adc49
       tolerations: []
@@ -293,7 +263,7 @@
       apiService:
         insecureSkipTLSVerify: false
       image:
-        repository: mirror.example/registry.k8s.io/metrics-server/metrics-server
+        repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/registry.k8s.io/metrics-server/metrics-server
       podAnnotations:
         slipway.io/authority: caaa5802261adc49
       tls:
@@ -392,7 +362,7 @@
       global:
         checkNewVersion: false
       image:
-        registry: mirror.example/docker.io
+        registry: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/docker.io
         repository: library/traefik
         tag: v3.7.11
       podDisruptionBudget:
