@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,6 +41,23 @@ var xenHandover = kind[resource.XenHandover]{
 			return nil, err
 		}
 		return nil, c.waiter(s).Replicated(ctx, in.Machine)
+	},
+}
+
+var xenReturn = kind[resource.XenReturn]{
+	apply: func(ctx context.Context, c call, old *resource.XenReturn, in resource.XenReturn) (outputs, error) {
+		if old == nil {
+			return nil, nil
+		}
+		s, err := c.open(ctx, in.Store)
+		if err != nil {
+			return nil, err
+		}
+		markers, err := s.List(ctx, spec.RetirePrefix+in.Machine+"/")
+		for _, o := range markers {
+			err = errors.Join(err, s.Delete(ctx, o.Key))
+		}
+		return nil, err
 	},
 }
 

@@ -5,7 +5,16 @@ const (
 	XenLayoutToken   = "slipway:xen:Layout"
 	XenHandoverToken = "slipway:xen:Handover"
 	XenLeaseToken    = "slipway:xen:Lease"
+	XenReturnToken   = "slipway:xen:Return"
 )
+
+// XenReturn follows a worker's VM, and lets it join again after a change of CPUs. Its gate has retired it until
+// its next boot, but the plugin halts a VM only for more CPUs than it has ever had.
+type XenReturn struct {
+	Stored
+	Machine string `json:"machine"`
+	CPUs    int    `json:"cpus"`
+}
 
 // XenLease follows a VM that has its address by DHCP. Its output "address" is the last that the guest tools
 // reported, since they report none for a while after a restart.
