@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slipway/slipway/components/local"
 	"github.com/slipway/slipway/internal/command"
 	h "github.com/slipway/slipway/test/harness"
 )
@@ -111,4 +112,13 @@ func TestAddons(t *testing.T) {
 		s.Kill(t, "control-plane-0")
 		h.Contains(t, h.Must(s.Make("destroy"))(t), "addons-traefik deleted")
 	})
+}
+
+// The kit has no Cilium, so a chart that is slow to bring a network takes its place.
+func TestThePodNetworkPrecedesTheNodes(t *testing.T) {
+	s := h.NewStack(t, "network").Set(t, "controlPlane", "{count: 1}", "cni", "cilium",
+		"addons", "{cilium: {chart: ./test/addons/testdata/network, values: {shell: '10.0.0.1/"+local.ShellImage+"'}}}")
+	s.Up(t)
+	s.Nodes(t, "control-plane-0")
+	h.Contains(t, s.Run(t, "get -n kube-system deployment coredns -o jsonpath={.status.availableReplicas}"), "1")
 }
