@@ -79,7 +79,7 @@ func (c *Cloud) ebs(s *addons.StorageSettings, authority any) *addons.Addon {
 		"controller.replicaCount": min(2, *c.settings.ControlPlane.Count), "controller.updateStrategy.rollingUpdate.maxSurge": 0,
 		"controller.podAnnotations": addons.RestartOn(authority), "node.podAnnotations": addons.RestartOn(authority),
 		// Pods cannot reach the metadata service.
-		"node.metadataSources": "kubernetes", "node.enableWindows": false, "helmTester.enabled": false,
+		"node.metadataSources": "kubernetes", "node.enableWindows": false,
 	}
 	a := &addons.Addon{}
 	for path, image := range sorted(map[string]string{

@@ -108,8 +108,9 @@ func TestAddons(t *testing.T) {
 	})
 	running(t, s.Cluster)
 	t.Run("charts render", func(t *testing.T) { chartsRender(t, s.Cluster) })
-	step("a destroy finishes with the API down", func(t *testing.T) {
+	step("a preview and a destroy finish with the API down", func(t *testing.T) {
 		s.Kill(t, "control-plane-0")
+		lacks(t, h.Must(s.Make("preview"))(t), "replace")
 		h.Contains(t, h.Must(s.Make("destroy"))(t), "addons-traefik deleted")
 	})
 }

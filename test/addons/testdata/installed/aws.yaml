@@ -50,8 +50,6 @@
         updateStrategy:
           rollingUpdate:
             maxSurge: 0
-      helmTester:
-        enabled: false
       image:
         repository: 111111111111.dkr.ecr.eu-west-1.amazonaws.com/prod-824d80d/public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver
       node:
