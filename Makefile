@@ -8,13 +8,16 @@ export GOFLAGS := -trimpath -buildvcs=false '-gcflags=github.com/pulumi/pulumi-.
 
 slipway := go run ./cmd/slipway
 
-.PHONY: help up preview summary destroy status logs rehearse airgap test lint e2e e2e-day-two e2e-aws schema
+commands := up preview summary destroy status logs rehearse airgap
+suites := e2e-aws e2e-oci e2e-xen e2e-ssh e2e-addons e2e-openshift e2e-day-two e2e-current e2e-outside
+
+.PHONY: help $(commands) test lint e2e $(suites) xen-schema bench dist schema
 
 help:
-	@echo 'make up | preview | summary | destroy | status | logs MACHINE=m | rehearse | airgap   [STACK=name] [CONFIG=file]'
-	@echo 'make test | lint | e2e | e2e-day-two | e2e-aws | schema'
+	@echo 'make $(commands)   [STACK=name] [CONFIG=file] [MACHINE=name]'
+	@echo 'make test lint e2e $(suites) bench dist schema'
 
-up preview summary destroy status logs rehearse airgap:
+$(commands):
 	@$(slipway) $@
 
 test:
@@ -24,16 +27,25 @@ lint:
 	go vet -tags e2e,slow ./...
 	"$$($(slipway) tool golangci-lint)" run
 	"$$($(slipway) tool actionlint)"
-	"$$($(slipway) tool shellcheck)" .ci/run plugins/* $$(find internal -name '*.sh')
+	"$$($(slipway) tool shellcheck)" .ci/run plugins/* $$(find components internal test -name '*.sh')
 
 e2e:
-	go test -tags e2e -count=1 -p=1 -timeout=30m -v ./test/e2e ./test/aws
+	go test -tags e2e -count=1 -p=1 -timeout=30m -v ./test/e2e ./test/aws ./test/oci ./test/xen ./test/ssh
 
-e2e-day-two:
-	go test -tags e2e -count=1 -timeout=90m -v ./test/daytwo
+# Each runs the package of its name under test, with the slow tests.
+$(suites):
+	go test -tags e2e,slow -count=1 -timeout=120m -v ./test/$(subst -,,$(@:e2e-%=%))
 
-e2e-aws:
-	go test -tags e2e,slow -count=1 -timeout=60m -v ./test/aws
+xen-schema:
+	go run ./test/xoschema "$(SCHEMA)"
+
+bench:
+	go test -vet=off -run '^$$' -bench . ./components/aws ./components/oci
+	go test -tags e2e -run '^$$' -bench . -benchtime=1x -timeout=0 ./test/bench
+
+dist:
+	mkdir -p dist
+	git archive --prefix=slipway/ --output=dist/slipway.tar.gz HEAD
 
 schema:
 	go test ./stacks -run TestSchema -update

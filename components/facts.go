@@ -40,6 +40,9 @@ func (p *Plan) facts() spec.Facts {
 		const why = "single machines and a scaling group cannot take each other's place under one pool's name"
 		f.Fixed["nodePools."+name+".fixedAddresses"] = Fixed{Value: fmt.Sprint(pool.FixedAddresses), Why: why}
 		f.Fixed["nodePools."+name+".edge"] = Fixed{Value: fmt.Sprint(pool.Edge), Why: why}
+		for tier, disk := range pool.Disks {
+			f.Fixed["nodePools."+name+".disks."+tier+".provisioning"] = Fixed{Value: disk.Provisioning, Why: "the disk holds a volume group of the other kind"}
+		}
 	}
 	for _, g := range s.Pki.trusted() {
 		f.Trusted = append(f.Trusted, g.String())

@@ -47,7 +47,7 @@ func TestBadConfig(t *testing.T) {
 		"controlPlane: {count: null}":                  "slipway:controlPlane.count is empty",
 		"api: {port: 0}":                               "slipway:api.port is 0: it must be above zero",
 		"protect: maybe":                               "slipway:protect is maybe: use true or false",
-		"cni: calico":                                  "slipway:cni is calico: use one of flannel, none",
+		"cni: calico":                                  "slipway:cni is calico: use one of flannel, cilium, none",
 		"name: My Cluster":                             `slipway:name is "My Cluster": use at most 24 lower-case letters`,
 		"etcd: {snapshots: {every: 6}}":                "slipway:etcd.snapshots.every is 6: use a length of time with its unit",
 		"kubernetes: {version: 1.30}":                  "slipway:kubernetes.version is 1.3: that is a number, and a version is text with three parts",

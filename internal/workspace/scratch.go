@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/slipway/slipway/internal/kit"
+	"github.com/slipway/slipway/internal/resource"
 	"github.com/slipway/slipway/internal/spec"
 )
 
@@ -93,7 +94,8 @@ func (s Scratch) recover(ctx context.Context, w *Workspace) error {
 		return nil
 	}
 	fmt.Println("The last update was killed. Taking up where it stopped.")
-	refresh := w.Command(ctx, "refresh", "--yes", "--skip-preview", "--clear-pending-creates", "--non-interactive")
+	// With no target it would read the add-ons, and fail while the API is down.
+	refresh := w.Command(ctx, "refresh", "--yes", "--skip-preview", "--clear-pending-creates", "--non-interactive", "--target", "**"+resource.GuardToken+"::*")
 	refresh.Stdout = nil
 	return refresh.Run()
 }

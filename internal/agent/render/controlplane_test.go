@@ -25,7 +25,9 @@ func TestTokensOfBothIssuersAreAcceptedForOneAudience(t *testing.T) {
 			flags["service-account-issuer"] = c.flag
 		}
 		m := Machine{Node: &spec.Node{Cloud: c.cloud, Network: spec.Network{Domain: "d"}, Etcd: &spec.Etcd{}, ControlPlane: &spec.ControlPlane{APIServerFlags: flags}}}
-		got := slices.DeleteFunc(m.APIServer(nil).Command, func(word string) bool { return !strings.HasPrefix(word, issuer) && !strings.HasPrefix(word, "--api-aud") })
+		got := slices.DeleteFunc(m.APIServer(nil).Command, func(word string) bool {
+			return !strings.HasPrefix(word, issuer) && !strings.HasPrefix(word, "--api-aud")
+		})
 		if fmt.Sprint(got) != "["+c.want+"]" {
 			t.Errorf("%+v: got %s", c, got)
 		}

@@ -1,6 +1,7 @@
-//go:build e2e && slow
+//go:build e2e
 
-package e2e
+// Package outside_test uses Slipway from other modules, and as a template.
+package outside_test
 
 import (
 	"context"
@@ -16,6 +17,8 @@ import (
 	"github.com/slipway/slipway/internal/spec"
 	h "github.com/slipway/slipway/test/harness"
 )
+
+func TestMain(m *testing.M) { h.Main(m) }
 
 // TestFromOutside runs the code blocks of docs/library.md as they stand, with a local repository in GitHub's place.
 func TestFromOutside(t *testing.T) {
@@ -60,7 +63,7 @@ func TestFromOutside(t *testing.T) {
 		h.Contains(t, run(t, dir, "cat Pulumi.yaml"), "name: platform")
 		h.Contains(t, run(t, dir, "make summary"), "| control-plane | 3 | medium |", "```mermaid")
 		run(t, dir, "make up")
-		c.Nodes(t, devMachines...)
+		c.Nodes(t, append(h.Names("control-plane", 3), h.Names("general", 2)...)...)
 		run(t, dir, "test -x plugins/pulumi-resource-slipway; make destroy")
 	})
 }
