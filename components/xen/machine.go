@@ -62,13 +62,21 @@ func (c *Cloud) Machine(ctx *pulumi.Context, name string, args *components.Machi
 	if err != nil {
 		return nil, err
 	}
+	var last pulumi.Resource = made
+	if !args.Group.Core() {
+		last, err = bind.Register(ctx, resource.XenReturnToken, name, resource.XenReturn{Machine: args.Name, CPUs: size.cpus},
+			pulumi.Map{"store": c.store}, append(opts, after(made))...)
+		if err != nil {
+			return nil, err
+		}
+	}
 	host := lan.Host{Instance: made.ID().ToStringOutput(), Architecture: c.Architecture(args.Shape)}
 	if leased.IsValid() {
 		if host.Address, err = lease(ctx, name, args.Name, made, leased, opts); err != nil {
 			return nil, err
 		}
 	}
-	return c.Attach(ctx, name, args, host, append(opts, after(made), c.designs[args.Group].afterFit(made))...)
+	return c.Attach(ctx, name, args, host, append(opts, after(last), c.designs[args.Group].afterFit(made))...)
 }
 
 // gates returns what holds back the changes that halt or replace a VM.
@@ -80,7 +88,7 @@ func (c *Cloud) gates(ctx *pulumi.Context, name string, args *components.Machine
 	for _, d := range c.designs[args.Group].disks {
 		disks[d.name] = pulumi.Int(d.gib)
 	}
-	// Fewer CPUs halt nothing, but are taken from under the machine's pods.
+	// Whether other CPUs halt the VM depends on its template and its past.
 	gate, err := args.Gate(pulumi.Map{"replacing": replacing, "cpus": pulumi.Int(size.cpus), "memoryGiB": pulumi.Int(size.memory), "disks": disks})
 	if err != nil || args.Group != c.etcdGroup() {
 		return []pulumi.Resource{gate}, err

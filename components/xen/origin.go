@@ -45,10 +45,11 @@ func (c *Cloud) origin(ctx *pulumi.Context, name string, args *components.Machin
 	layout.Machine, layout.Birth = args.Name, map[string]string{
 		components.GroupKey(args.Group) + ".disks": strings.Join(tiers, " "), "ssh.publicKey": spec.Digest([]byte(s.SSH.PublicKey)),
 	}
+	const unused = " (if the cluster has never come up, destroy it instead)"
 	if len(tiers) > 0 {
-		layout.Holds = "its data disks; set it back, or add a pool with the new settings, move the data there, and remove this one"
+		layout.Holds = "its data disks; set it back, or add a pool with the new settings, move the data there, and remove this one" + unused
 	} else if args.Group == c.etcdGroup() && len(fellows) == 1 {
-		layout.Holds = "the only copy of etcd's data; set it back, and first finish an update to three members"
+		layout.Holds = "the only copy of etcd's data; set it back, and first finish an update to three members" + unused
 	}
 
 	var err error

@@ -48,11 +48,11 @@ func TestBooted(t *testing.T) {
 	startBIND(t, "")
 	lan := h.NewLAN(t, "booted", "10.200.0.0/24", templatePackages...)
 	v := &hypervisor{LAN: lan, disks: map[string]string{}, stack: start(t, "booted", fmt.Sprintf(
-		"protect: false, addons: {}, kubernetes: {version: %s}, mirror: %s, nodePools: {general: {count: 1}, %s}, %s",
-		release.Defaults.Kubernetes, lan.Mirror(), leasedPool, records(keySecret)))}
+		"protect: false, addons: {}, kubernetes: {version: %s}, mirror: %s, %s, %s",
+		release.Defaults.Kubernetes, lan.Mirror(), pools("cpus: 4"), records(keySecret)))}
 	v.Env = append(v.Env, "SLIPWAY_REHEARSAL=0", "SSH_AUTH_SOCK=")
 	core := h.Names("control-plane", 3)
-	all := append(slices.Clone(core), "general-0", "leased-0")
+	all := append(slices.Clone(core), "general-0", "general-1", "leased-0")
 	timed := func(what, changes string, args ...string) string {
 		began := time.Now()
 		events := v.during(t, changes, args...)
@@ -63,7 +63,7 @@ func TestBooted(t *testing.T) {
 	timed("the first update", "", up...)
 	addresses := slices.DeleteFunc(zone(t), func(record string) bool { return !strings.Contains(record, " A ") })
 	if want := []string{"api A 10.200.0.10", "control-plane-0 A 10.200.0.11", "control-plane-1 A 10.200.0.12", "control-plane-2 A 10.200.0.13",
-		"general-0 A 10.200.0.30", "leased-0 A " + v.pool.VMs()[4].Lease.String()}; !slices.Equal(addresses, want) {
+		"general-0 A 10.200.0.30", "general-1 A 10.200.0.31", "leased-0 A " + v.pool.VMs()[5].Lease.String()}; !slices.Equal(addresses, want) {
 		t.Fatalf("BIND has %q, want %q", addresses, want)
 	}
 	c := v.cluster(t)
@@ -99,6 +99,10 @@ func TestBooted(t *testing.T) {
 	}
 	if got, want := timed("a new template", resized+", image: debian-13-cloud}", up...), each("delete", "create", core...); got != want {
 		t.Fatalf("want %s", want)
+	}
+	// The workers are drained, and must come back though they never restart.
+	if got := timed("fewer CPUs", pools("cpus: 2"), up...); got != "" {
+		t.Fatal("want no halt")
 	}
 	// It fails if any write that was acknowledged is gone.
 	writer.Stop(t, 30*time.Second)
