@@ -79,7 +79,7 @@ func TestBooted(t *testing.T) {
 	booting, updated, began := make(chan error, 1), make(chan error, 1), time.Now()
 	go func() { booting <- ec2.keepUp(running) }()
 	go func() {
-		stdout, stderr, err := s.try(t, "", up...)
+		stdout, stderr, err := s.Try(t, "", up...)
 		if err != nil || strings.Contains(stdout, "this is a rehearsal") {
 			err = fmt.Errorf("pulumi up: %w\n%s%s", err, stdout[max(0, len(stdout)-4000):], stderr)
 		}
@@ -161,13 +161,7 @@ func checkBooted(t *testing.T, c harness.Cluster, ec2 *fakeEC2) {
 		bucket := value(ec2.send("s3", http.MethodGet, "/", ""), "Name")
 		harness.Contains(t, ec2.send("s3", http.MethodGet, "/"+bucket+"?list-type=2&prefix="+spec.SnapshotPrefix, ""), ".db</Key>")
 	})
-	t.Run("a worker's agent is small", func(t *testing.T) {
-		var kib int
-		harness.Must(fmt.Sscan(harness.Must(c.Shell(worker.name, "ps -o rss= $(systemctl show --value -p MainPID slipway-node)"))(t), &kib))(t)
-		if t.Logf("%d MiB", kib>>10); kib>>10 >= 40 {
-			t.Fail()
-		}
-	})
+	t.Run("a worker's agent is small", func(t *testing.T) { c.SmallAgent(t, worker.name) })
 }
 
 const balancedService = `

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/slipway/slipway/test/rehearsed"
 )
 
 func TestChanges(t *testing.T) {
@@ -23,9 +25,11 @@ func TestChanges(t *testing.T) {
 		old := value(s.call("ec2", "DescribeImages", "Owner.1=self"), "imageId")
 		newer := value(s.call("ec2", "CopyImage", "SourceImageId="+old, "SourceRegion="+s.region, "Name=hardened-2"), "imageId")
 		s.run("", "preview", "--refresh", "--expect-no-changes")
-		steps, refusal := s.plan(t, "controlPlane: {image: self/hardened*}")
-		if !slices.ContainsFunc(steps, func(s step) bool { return s.touch() == "replace control-plane-0" && s.NewState.Inputs.AMI == newer }) {
-			t.Errorf("no machine moves to %s: %s%s", newer, order(steps), refusal)
+		steps, refusal := s.Plan(t, "controlPlane: {image: self/hardened*}")
+		if !slices.ContainsFunc(steps, func(s rehearsed.Step) bool {
+			return touch(s) == "replace control-plane-0" && s.NewState.Inputs["ami"] == newer
+		}) {
+			t.Errorf("no machine moves to %s: %s%s", newer, rehearsed.Order(steps, touch), refusal)
 		}
 	})
 
@@ -67,8 +71,8 @@ func TestChanges(t *testing.T) {
 func (s stack) checkPlan(t *testing.T, change string) {
 	t.Parallel()
 	key, nested := parse(change)
-	steps, refusal := s.plan(t, nested)
-	got, want := order(steps)+refusal, changes[change]
+	steps, refusal := s.Plan(t, nested)
+	got, want := rehearsed.Order(steps, touch)+refusal, changes[change]
 	if part, refused := strings.CutPrefix(want, "refused: "); got != want && (!refused || !strings.Contains(refusal, part) || !strings.Contains(refusal, key)) {
 		t.Errorf("%s\n got: %s\nwant: %s", change, got, want)
 	}

@@ -32,8 +32,8 @@ import (
 	"github.com/slipway/slipway/internal/cloud/aws/moto"
 	"github.com/slipway/slipway/internal/cloud/local/host"
 	"github.com/slipway/slipway/internal/command"
-	"github.com/slipway/slipway/internal/firewall"
 	"github.com/slipway/slipway/internal/spec"
+	"github.com/slipway/slipway/test/harness"
 )
 
 // The VPC is a bridge in the test's own network namespace, which has no way out.
@@ -257,27 +257,17 @@ func (c *fakeEC2) enforce(ctx context.Context) error {
 			rules += fmt.Sprintf("ip saddr {%s} ip daddr {%s} %s accept\n", strings.Join(from, ","), strings.Join(to, ","), match)
 		}
 	}
-	_, err := command.Feed(ctx, firewall.Table("vpc", "chain groups {\n"+rules+"drop\n}\n"+`
-		chain forward { type filter hook forward priority 0; goto groups; }
-		chain output { type filter hook output priority 0; oifname "vpc" goto groups; }
-	`), "sh", "-ec", "sysctl -qw net.bridge.bridge-nf-call-iptables=1; nft -f -")
-	return err
+	return harness.Filter(ctx, "vpc", rules)
 }
 
 // balance forwards connections to the first target of moto's target group that takes them.
 func (c *fakeEC2) balance(listener net.Listener) {
 	group := value(c.call("elbv2", "DescribeTargetGroups"), "TargetGroupArn")
 	health := c.call("elbv2", "DescribeTargetHealth", "TargetGroupArn="+group)
-	for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-		go func() {
-			defer func() { _ = client.Close() }()
-			for _, target := range values(health, "Id") {
-				if server, err := net.DialTimeout("tcp", target+":"+value(health, "Port"), time.Second); err == nil {
-					go func() { _, _ = io.Copy(server, client); _ = server.Close() }()
-					_, _ = io.Copy(client, server)
-					return
-				}
-			}
-		}()
-	}
+	harness.Forward(listener, func() (targets []string) {
+		for _, address := range values(health, "Id") {
+			targets = append(targets, address+":"+value(health, "Port"))
+		}
+		return targets
+	})
 }

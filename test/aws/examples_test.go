@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/slipway/slipway/test/rehearsed"
 )
 
 func TestExamplesComeAndGo(t *testing.T) {
@@ -32,7 +34,7 @@ func TestExamplesComeAndGo(t *testing.T) {
 			nodes := value(s.call("ec2", "DescribeSecurityGroups", where("group-name", example+"-nodes")...), "groupId")
 			volume := s.plant(example, "service", s.instances()[0].Subnet, nodes)
 			running := s.contents()
-			if printed, _, err := s.try(t, "", destroy...); err == nil || !strings.Contains(printed, "slipway:protect is true") {
+			if printed, _, err := s.Try(t, "", destroy...); err == nil || !strings.Contains(printed, "slipway:protect is true") {
 				t.Fatalf("a protected cluster's destroy: %v\n%s", err, printed)
 			}
 			s.holdsOnly(running)
@@ -50,7 +52,7 @@ func TestExamplesComeAndGo(t *testing.T) {
 // China has its own partition, domain and endpoint names. The settings that name credentials must not be followed.
 func TestMakeRehearse(t *testing.T) {
 	t.Parallel()
-	path, _ := merged(t, "stacks/examples/aws-airgapped.yaml",
+	path, _ := rehearsed.Merged(t, "stacks/examples/aws-airgapped.yaml",
 		`"aws:region": cn-north-1, "aws:profile": production, network: {zones: null}, controlPlane: {count: 1}, dns: null`)
 	if printed, err := exec.CommandContext(t.Context(), "make", "rehearse", "STACK=china", "CONFIG="+path).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, printed)

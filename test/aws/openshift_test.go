@@ -56,7 +56,7 @@ func TestOpenShiftComesAndGoes(t *testing.T) {
 			s.plant(id, "router", master.Subnet, value(s.call("ec2", "DescribeSecurityGroups", where("group-name", name+"-nodes")...), "groupId"))
 			if name == "okd" {
 				running := s.contents()
-				if printed, _, err := s.try(t, "", destroy...); err == nil || !strings.Contains(printed, "slipway:protect is true") {
+				if printed, _, err := s.Try(t, "", destroy...); err == nil || !strings.Contains(printed, "slipway:protect is true") {
 					t.Fatalf("a protected cluster's destroy: %v\n%s", err, printed)
 				}
 				s.holdsOnly(running)
@@ -105,7 +105,7 @@ func TestOpenShiftGivenUp(t *testing.T) {
 
 func (s stack) refuses(changes, want string) {
 	s.t.Helper()
-	if _, refusal := s.plan(s.t, changes); !strings.Contains(refusal, want) {
+	if _, refusal := s.Plan(s.t, changes); !strings.Contains(refusal, want) {
 		s.t.Errorf("%s: want %q in %q", changes, want, refusal)
 	}
 }
@@ -137,7 +137,7 @@ func (s stack) stopAtBootstrap() {
 	s.t.Helper()
 	env := s.Env
 	s.Env = append(slices.Clone(env), double.FailVariable+"=wait-for bootstrap-complete")
-	printed, _, err := s.try(s.t, "", up...)
+	printed, _, err := s.Try(s.t, "", up...)
 	if s.Env = env; err == nil || !strings.Contains(printed, "is kept") {
 		s.t.Fatalf("an update whose bootstrap fails: %v\n%s", err, printed[max(0, len(printed)-6000):])
 	}

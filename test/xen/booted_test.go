@@ -4,7 +4,6 @@ package xen_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,9 +14,6 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/slipway/slipway/internal/cloud/local/host"
-	"github.com/slipway/slipway/internal/command"
-	"github.com/slipway/slipway/internal/kit"
 	"github.com/slipway/slipway/internal/release"
 	"github.com/slipway/slipway/internal/workspace"
 	h "github.com/slipway/slipway/test/harness"
@@ -25,18 +21,7 @@ import (
 
 func init() {
 	h.Checkout = filepath.Join(workspace.Dir, ".booted")
-	prepare = func(ctx context.Context) error {
-		k, err := kit.Open(os.Stderr)
-		if err := errors.Join(err, host.Check()); err != nil {
-			return err
-		}
-		h.PrepareLAN(templatePackages...)
-		_, err = command.Run(ctx, "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-o", h.AppPath(), "./test/app")
-		if err := errors.Join(err, k.Prepare(ctx, release.Defaults)); err != nil {
-			return err
-		}
-		return k.AddImage(ctx, h.AppImage, map[string]string{"/app": h.AppPath()}, "/app")
-	}
+	prepare = func(ctx context.Context) error { return h.PrepareBoot(ctx, templatePackages...) }
 }
 
 func records(secret string) string {
