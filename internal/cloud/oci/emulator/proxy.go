@@ -22,6 +22,7 @@ import (
 // Proxy is how programs reach a handler under OCI's own host names, with no setting but the environment.
 // It answers for every host itself and passes nothing on.
 type Proxy struct {
+	Handler http.Handler
 	// Trust is the authority of the certificates that TLS serves, in PEM.
 	Trust []byte
 	TLS   *tls.Config
@@ -76,7 +77,7 @@ func Serve(handler http.Handler) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{Trust: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Raw})}
+	p := &Proxy{Handler: handler, Trust: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Raw})}
 	p.TLS = &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 		leaf := &x509.Certificate{DNSNames: []string{hello.ServerName}, NotBefore: root.NotBefore, NotAfter: root.NotAfter}
 		der, err := x509.CreateCertificate(rand.Reader, leaf, root, key.Public(), key)

@@ -186,10 +186,10 @@ func (s *Server) end(collection string, r Resource) {
 	for _, key := range s.order {
 		switch other := s.resources[key]; {
 		case !other.exists():
-		case strings.HasPrefix(key, collection+"/"+id+"/"), other.Text("instanceId") == id, collection == "instances" && other.Text("id") == id:
-			s.end(path.Dir(key), other)
 		case other.Text("instancePoolId") == id:
 			s.end("instances", s.resources["instances/"+other.Text("id")])
+		case strings.HasPrefix(key, collection+"/"+id+"/"), other.Text("instanceId") == id, collection == "instances" && other.Text("id") == id:
+			s.end(path.Dir(key), other)
 		}
 	}
 }

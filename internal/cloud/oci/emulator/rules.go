@@ -16,6 +16,12 @@ import (
 // complete adds to a new resource what OCI would, or refuses it.
 func (s *Server) complete(c *call) *Refusal {
 	r := c.in
+	// The provider plans an update for as long as it has not been told that these are empty.
+	for _, key := range []string{"definedTags", "systemTags", "securityAttributes", "extendedMetadata"} {
+		if r[key] == nil {
+			r[key] = Resource{}
+		}
+	}
 	switch path.Base(c.path) {
 	case "natGateways":
 		r["natIp"] = s.publicAddress()

@@ -32,6 +32,13 @@ func (s *Server) Object(bucket, name string) ([]byte, bool) {
 	return o.data, ok
 }
 
+// Objects returns the names in a bucket that have a prefix.
+func (s *Server) Objects(bucket, prefix string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.names(bucket, prefix)
+}
+
 // storage answers below n/<namespace>/b/<bucket>/.
 func (s *Server) storage(c *call) any {
 	parts := append(strings.SplitN(c.path, "/", 6), "", "", "", "", "")
