@@ -3,7 +3,7 @@
 set -eu
 to=$1
 work=$(mktemp -d)
-trap 'status=$?; rm -rf "$work"; [ $status = 0 ] || sleep 5' EXIT
+trap '[ $? = 0 ] || sleep 5; rm -rf "$work"' EXIT
 cd "$work"
 for file in cert key intermediate; do
   curl -fsS --noproxy '*' -m 10 -H 'Authorization: Bearer Oracle' -o $file "http://169.254.169.254/opc/v2/identity/$file.pem"

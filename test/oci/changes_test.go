@@ -65,7 +65,7 @@ func TestChanges(t *testing.T) {
 
 	// The emulator refuses a second holder of an address or a volume, as OCI does.
 	volumes, first := s.volumesByAddress(), s.All("instances")
-	const change = "etcd: {diskGiB: 80}, controlPlane: {size: large}, nodePools: {general: {count: 2, memoryGiB: 32}}, tags: {team: platform}"
+	const change = "etcd: {diskGiB: 80, volumeGiB: 100}, controlPlane: {size: large}, nodePools: {general: {count: 2, memoryGiB: 32}}, tags: {team: platform}"
 	s.Must(t, change, up...)
 	var kept []string
 	for _, old := range first {
