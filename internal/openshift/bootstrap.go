@@ -131,8 +131,13 @@ func (s Session) Sweep(ctx context.Context, in Sweep) error {
 	if err != nil {
 		return err
 	}
+	// The installer never gives up, not even when temporary keys have expired.
+	ctx, cancel := context.WithTimeout(ctx, 30*s.Patience)
+	defer cancel()
 	return s.in(map[string]string{"metadata.json": in.Metadata}, env, func(d directory) error {
-		_, err := d.run(ctx, "destroy", "cluster")
-		return err
+		if _, err := d.run(ctx, "destroy", "cluster"); err != nil {
+			return fmt.Errorf("%w\nRun the destroy again to go on", err)
+		}
+		return nil
 	})
 }

@@ -105,7 +105,7 @@ func (d directory) image(ctx context.Context, in Install) (id, region string, er
 	return "", "", fmt.Errorf("slipway:openshift.image is missing: the release has no %s AMI that %s can copy; import its image there and name the AMI", architecture, in.Region)
 }
 
-func (d directory) generate(ctx context.Context, in Install, config InstallConfig, set *Set) error {
+func (d directory) generate(ctx context.Context, in Install, config installConfig, set *Set) error {
 	if err := d.write("install-config.yaml", []byte(encode(config))); err != nil {
 		return err
 	}

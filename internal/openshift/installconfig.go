@@ -7,8 +7,8 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// InstallConfig is the part of the installer's install-config.yaml that Slipway writes.
-type InstallConfig struct {
+// installConfig is the part of the installer's install-config.yaml that Slipway writes.
+type installConfig struct {
 	APIVersion string `json:"apiVersion"`
 	BaseDomain string `json:"baseDomain"`
 	Metadata   struct {
@@ -91,9 +91,9 @@ func (in Install) publish() string {
 	return "Internal"
 }
 
-func (in Install) config(r release) InstallConfig {
+func (in Install) config(r release) installConfig {
 	// With Passthrough the operators use the keys that the installer ran with, and never call IAM.
-	c := InstallConfig{
+	c := installConfig{
 		APIVersion: "v1", BaseDomain: in.BaseDomain, Publish: in.publish(), CredentialsMode: "Passthrough",
 		ControlPlane: machinePool{Name: "master", Replicas: 3, Architecture: in.Architecture},
 		// The installer's own machines are not made, but it takes the cluster's topology from their number.

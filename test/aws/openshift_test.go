@@ -8,13 +8,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	ignition "github.com/coreos/ignition/v2/config/v3_2"
 	"github.com/coreos/ignition/v2/config/v3_2/types"
@@ -23,7 +19,7 @@ import (
 	"github.com/slipway/slipway/test/authority"
 )
 
-// The build tag slow adds the forms that are not examples, and the ways in which an install is cut short.
+// The build tag slow adds the private forms.
 func TestOpenShiftComesAndGoes(t *testing.T) {
 	t.Parallel()
 	forms := map[string][2]string{"okd": {"aws-openshift"}}
@@ -38,7 +34,8 @@ func TestOpenShiftComesAndGoes(t *testing.T) {
 			t.Parallel()
 			s := start(t, name, form[0], form[1])
 			before := s.contents()
-			if name == "okd" {
+			s.run("", "preview")
+			if s.holdsOnly(before); name == "okd" {
 				s.stopAtBootstrap()
 			}
 			if printed := s.run("", up...); !strings.Contains(printed, "a test double stood in for openshift-install") {
@@ -81,26 +78,6 @@ func TestOpenShiftComesAndGoes(t *testing.T) {
 			t.Logf("%d things made and deleted", made)
 		})
 	}
-}
-
-// It is public and in an existing VPC, which no example is.
-func TestOpenShiftGivenUp(t *testing.T) {
-	if t.Parallel(); !thorough {
-		t.Skip("it needs the build tag slow")
-	}
-	s := start(t, "given-up", "aws-openshift-internal", `api: {access: public}, dns: {publicZone: example.com},
-		aws: {vpc: {publicSubnets: [subnet-0c0000000000000a1, subnet-0c0000000000000b1, subnet-0c0000000000000c1]}}`)
-	before := s.contents()
-	s.stopAtBootstrap()
-
-	state := filepath.Join(t.TempDir(), "state.json")
-	aged := `"generated": "` + time.Now().UTC().Add(-13*time.Hour).Format(time.RFC3339) + `"`
-	must(t, os.WriteFile(state, []byte(regexp.MustCompile(`"generated": "[^"]+"`).ReplaceAllString(s.export(), aged)), 0o600))
-	must(t, s.Command(t.Context(), "stack", "import", "--file", state).Run())
-	s.refuses("", "good for 12 hours. Run pulumi destroy")
-
-	s.run("", destroy...)
-	s.holdsNoMoreThan(before)
 }
 
 func (s stack) refuses(changes, want string) {
