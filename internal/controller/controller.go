@@ -26,9 +26,7 @@ type Controller struct {
 
 // Manifests returns the YAML documents. mirror is the URL of an image mirror, or empty.
 func (c Controller) Manifests(mirror string) ([]string, error) {
-	if _, host, ok := strings.Cut(mirror, "://"); ok {
-		c.Image = strings.TrimSuffix(host, "/") + "/" + c.Image
-	}
+	c.Image = spec.Mirror{Images: mirror}.Image(c.Image)
 	var b strings.Builder
 	err := manifests.Execute(&b, struct {
 		Controller
