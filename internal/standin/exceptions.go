@@ -7,11 +7,12 @@ var unprefixedModules = map[string]bool{"aws:ec2": true}
 
 // typeExceptions maps package:module:Member, with no "get" before a function's name, to its Terraform type.
 var typeExceptions = map[string]string{
-	"aws:ec2:ElasticIp":     "aws_eip",
-	"aws:ec2:InstanceType":  "aws_ec2_instance_type",
-	"aws:ec2:Tag":           "aws_ec2_tag",
-	"aws:lb:LoadBalancer":   "aws_lb",
-	"aws:s3:BucketObjectv2": "aws_s3_object",
+	"aws:ec2:ElasticIp":             "aws_eip",
+	"aws:ec2:InstanceType":          "aws_ec2_instance_type",
+	"aws:ec2:Tag":                   "aws_ec2_tag",
+	"aws:iam:OpenIdConnectProvider": "aws_iam_openid_connect_provider",
+	"aws:lb:LoadBalancer":           "aws_lb",
+	"aws:s3:BucketObjectv2":         "aws_s3_object",
 
 	"oci:ObjectStorage:Bucket":                "oci_objectstorage_bucket",
 	"oci:ObjectStorage:Namespace":             "oci_objectstorage_namespace",

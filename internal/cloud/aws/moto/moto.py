@@ -22,6 +22,7 @@ from moto.ec2.responses.launch_templates import LaunchTemplates
 from moto.ec2.utils import parse_user_data
 from moto.elb.models import ELBBackend
 from moto.iam.access_control import PermissionResult
+from moto.iam.models import IAMBackend, ManagedPolicy
 from moto.route53.models import route53_backends
 from moto.s3.models import FakeBucket, FakeDeleteMarker
 from moto.s3.responses import S3Response
@@ -53,6 +54,13 @@ def invent_images(original, self, ami_ids=None, filters=None, exec_users=None, o
 def invent_source(original, self, source_image_id, source_region, *args, **kwargs):
     ec2_backends[ACCOUNT][source_region].describe_images(filters={"image-id": [source_image_id], "architecture": ["x86_64", "arm64"]})
     return original(self, source_image_id, source_region, *args, **kwargs)
+
+
+@around(IAMBackend, "attach_role_policy")
+def invent_policy(original, self, policy_arn, role_name):
+    invented = type("Invented", (ManagedPolicy,), {"arn": policy_arn})
+    self.managed_policies.setdefault(policy_arn, invented(policy_arn.split("/")[-1], ACCOUNT, self.region_name, document="{}"))
+    return original(self, policy_arn, role_name)
 
 
 @around(VPCBackend, "describe_vpc_endpoint_services")
