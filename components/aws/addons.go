@@ -98,10 +98,10 @@ func (c *Cloud) ebs(s *addons.StorageSettings, authority any) *addons.Addon {
 		Name: "aws-ebs-csi-driver", Namespace: addons.System, Values: addons.Nest(values), Overrides: s.Overrides, Unready: true,
 		Chart: "https://github.com/kubernetes-sigs/aws-ebs-csi-driver/releases/download/helm-chart-aws-ebs-csi-driver-2.64.0/aws-ebs-csi-driver-2.64.0.tgz",
 	}}
-	// Only the host's network reaches the control plane's credentials.
+	// Only the host's network reaches the control plane's credentials. The annotation has each upgrade wait for the pods.
 	a.Patches = []addons.Values{addons.Nest(addons.Values{
 		"apiVersion": "apps/v1", "kind": "Deployment", "metadata.name": "ebs-csi-controller", "metadata.namespace": addons.System,
-		"spec.template.spec.hostNetwork": true,
+		"metadata.annotations": addons.Values{"slipway.io/revision": addons.Revision(a.Releases[0].Name)}, "spec.template.spec.hostNetwork": true,
 	})}
 	parameters := addons.Values{"type": "gp3", "encrypted": "true"}
 	if c.own.KMSKey != "" {

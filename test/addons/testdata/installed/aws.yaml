@@ -183,6 +183,8 @@
     apiVersion: apps/v1
     kind: Deployment
     metadata:
+      annotations:
+        slipway.io/revision: <nil>
       name: ebs-csi-controller
       namespace: kube-system
     spec:
