@@ -32,7 +32,7 @@ func (s *Site) Check(set *components.Settings, user string, p *components.Proble
 	if set.Network.PublicMachines {
 		p.Add("network.publicMachines", true, noPublic)
 	}
-	if port := set.API.Port; port == spec.StorePort || port == spec.BalancerPort || port == set.SSH.Port {
+	if port := set.API.Port; slices.Contains([]int{spec.StorePort, spec.BalancerPort, spec.MonitorPort, set.SSH.Port}, port) {
 		p.Add("api.port", port, "control-plane machines use that port for something else")
 	}
 	cidr := set.Network.CIDR

@@ -78,6 +78,10 @@ func (s *Site) Firewall(_ *pulumi.Context, _ string, flows []components.Flow, _ 
 			From: firewall.Machines, To: core, Protocol: firewall.TCP, FirstPort: spec.StorePort, LastPort: spec.StorePort, Why: "the store",
 		})
 	}
+	port := s.Settings.API.Port
+	s.flows = append(s.flows, components.Flow{
+		From: firewall.ControlPlane, To: firewall.Balancer, Protocol: firewall.TCP, FirstPort: port, LastPort: port, Why: "checking the API's address",
+	})
 	return nil, nil
 }
 

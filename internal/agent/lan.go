@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/slipway/slipway/internal/agent/proxy"
 	"github.com/slipway/slipway/internal/agent/render"
 	"github.com/slipway/slipway/internal/agent/service"
 	"github.com/slipway/slipway/internal/agent/step"
+	"github.com/slipway/slipway/internal/command"
 	"github.com/slipway/slipway/internal/firewall"
 	"github.com/slipway/slipway/internal/platform"
 	"github.com/slipway/slipway/internal/spec"
@@ -60,6 +62,9 @@ func (l *lanPart) pass(ctx context.Context, m render.Machine) error {
 	if m.LAN.Storage && !m.Host.Container { // a container's kernel is not its own to build for
 		return step.At(needStorage(ctx), "installing what replicated storage needs")
 	}
+	if api := netip.AddrPortFrom(m.LAN.API, uint16(m.APIPort)).String(); spec.Listed(m.APIServers, m.Self.Name) && proxy.Ready(ctx, api) != nil {
+		return step.Wait("waiting for the API to answer at %s", api)
+	}
 	return nil
 }
 
@@ -67,8 +72,16 @@ func (l *lanPart) balance(ctx context.Context, m render.Machine, link string) er
 	if m.ControlPlane == nil || !spec.Listed(m.APIServers, m.Self.Name) {
 		return service.Stop(ctx, render.KeepalivedService, render.HAProxyService)
 	}
-	if err := needPackages(ctx, []string{"/usr/sbin/haproxy", "/usr/sbin/keepalived"}, "haproxy", "keepalived"); err != nil {
-		return err
+	for _, name := range []string{"haproxy", "keepalived"} {
+		if program := "/usr/sbin/" + name; !exists(program) {
+			if err := needPackages(ctx, []string{program}, name); err != nil {
+				return err
+			}
+			// Debian starts a service of its own on installing it.
+			if _, err := command.Run(ctx, "systemctl", "disable", "--now", name+".service"); err != nil {
+				return err
+			}
+		}
 	}
 	return l.services.Converge(ctx, freely, m.Balancer(link)...)
 }

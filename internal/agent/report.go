@@ -83,7 +83,7 @@ func (a *Agent) status(k *known) spec.Status {
 		parts = []spec.PartName{spec.AgentPart, spec.EtcdPart, spec.ControlPlanePart, spec.NodePart, spec.ClusterPart, spec.BackupPart}
 	}
 	if _, onLAN := a.cloud.(platform.Keeper); onLAN {
-		parts = slices.Insert(parts, 1, spec.LANPart)
+		parts = append(parts, spec.LANPart)
 	}
 	a.mu.Lock()
 	s.Endpoint = a.endpoint

@@ -12,6 +12,8 @@ const (
 	StorePort = 7446
 	// BalancerPort is where haproxy takes what is sent to the API's virtual address.
 	BalancerPort = 7447
+	// MonitorPort is where it tells keepalived, on loopback, whether it has a server.
+	MonitorPort = 7448
 )
 
 // LAN is what machines do themselves where there is no cloud to do it.

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/slipway/slipway/internal/agent/service"
 	"github.com/slipway/slipway/internal/firewall"
-	"github.com/slipway/slipway/internal/haproxy"
 	"github.com/slipway/slipway/internal/spec"
 )
 
@@ -76,47 +74,6 @@ udp sport 547 udp dport 546 accept
 		s.option(o[0], o[1], o[2])
 	}
 	return s.Service
-}
-
-// VRRP's own group is left to the LAN's routers. Another cluster's adverts, which may have the same router id,
-// do not pass the firewall. Multicast needs no list of peers, so no change of the control plane restarts keepalived.
-const keepalivedConfig = `global_defs {
-  vrrp_version 3
-  vrrp_mcast_group4 224.0.0.254
-}
-vrrp_instance api {
-  state BACKUP
-  nopreempt
-  interface %s
-  mcast_src_ip %s
-  virtual_router_id %d
-  advert_int 0.4
-  garp_master_delay 1
-  garp_master_refresh 30
-  virtual_ipaddress {
-    %s/32
-  }
-}
-`
-
-// Balancer describes haproxy, and keepalived, which holds the API's address only while that runs.
-func (m Machine) Balancer(link string) []service.Service {
-	proxy := system(HAProxyService, "/pid", "/usr/sbin/haproxy", "-W", "-db", "-p", "/run/"+HAProxyService+"/pid", "-f")
-	proxy.Command = append(proxy.Command, proxy.file("haproxy.cfg", strings.Replace(
-		haproxy.Config(fmt.Sprint(":", spec.BalancerPort), m.APIServers, m.APIPort, ""), "global\n", "global\n  user haproxy\n", 1)))
-	proxy.option("Unit", "Wants", KeepalivedService+".service")
-
-	run := "/run/" + KeepalivedService
-	holder := system(KeepalivedService, "/vrrp", "/usr/sbin/keepalived", "--dont-fork", "--vrrp", "--pid", run+"/pid", "--vrrp_pid", run+"/vrrp", "--use-file")
-	holder.Command = append(holder.Command, holder.file("keepalived.conf",
-		fmt.Sprintf(keepalivedConfig, link, m.Self.Address, max(m.LAN.API.As4()[3], 1), m.LAN.API)))
-	holder.option("Unit", "BindsTo", HAProxyService+".service")
-	holder.option("Unit", "Wants", "network-online.target")
-	holder.option("Unit", "After", HAProxyService+".service "+FirewallService+".service network-online.target")
-	holder.option("Service", "Nice", "-10") // a late advert moves the address
-	// One that is killed cannot give the address up itself.
-	holder.option("Service", "ExecStopPost", fmt.Sprintf("-/bin/ip address flush to %s/32", m.LAN.API))
-	return []service.Service{proxy.Service, holder.Service}
 }
 
 // epoch is that of the services which name the machine's address. When DHCP has given it another, they are of no use.
