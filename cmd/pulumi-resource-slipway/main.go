@@ -21,6 +21,7 @@ import (
 )
 
 func main() {
+	log.SetOutput(os.Stderr) // Pulumi's SDK has led it into a log of its own
 	log.SetFlags(0)
 	if err := run(os.Args[1:]); err != nil {
 		log.Fatal(err)

@@ -30,6 +30,7 @@ var commands = map[string]func(context.Context, target) error{
 }
 
 func main() {
+	log.SetOutput(os.Stderr) // Pulumi's SDK has led it into a log of its own
 	log.SetFlags(0)
 	log.SetPrefix("slipway: ")
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
