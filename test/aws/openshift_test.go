@@ -45,10 +45,7 @@ func TestOpenShiftComesAndGoes(t *testing.T) {
 			s.run("", "preview", "--refresh", "--expect-no-changes")
 
 			files := s.output("infrastructureId", "kubeconfig", "kubeadminPassword")
-			if state := s.export(); strings.Contains(state, s.output("kubeadminPassword")) || strings.Contains(state, "client-key-data") ||
-				strings.Contains(state, "/opt/openshift") || strings.Contains(state, "YTpi") {
-				t.Error("the state shows the installer's files")
-			}
+			s.hidesSecrets()
 			id, master := s.output("infrastructureId"), s.instances()[0]
 			s.plant(id, "router", master.Subnet, value(s.call("ec2", "DescribeSecurityGroups", where("group-name", name+"-nodes")...), "groupId"))
 			if name == "okd" {
@@ -65,6 +62,7 @@ func TestOpenShiftComesAndGoes(t *testing.T) {
 			const changes = "protect: false, nodePools: {workers: {count: 5}}, api: {allowFrom: [192.0.2.0/24]}"
 			s.Env = append(s.Env, double.FailVariable+"=version")
 			s.run(changes, up...)
+			s.hidesSecrets()
 			if s.hasOnlyMasters(); s.output("infrastructureId", "kubeconfig", "kubeadminPassword") != files {
 				t.Error("an update has changed the installer's files")
 			}
@@ -107,6 +105,16 @@ func (s stack) export() string {
 	state, err := cmd.Output()
 	must(s.t, err)
 	return string(state)
+}
+
+func (s stack) hidesSecrets() {
+	s.t.Helper()
+	state := s.export()
+	for _, secret := range []string{s.output("kubeadminPassword"), "client-key-data", "/opt/openshift", "YTpi", "secretKey"} {
+		if strings.Contains(state, secret) {
+			s.t.Errorf("the state shows %s", secret)
+		}
+	}
 }
 
 // stopAtBootstrap runs an update whose wait fails, and follows the bootstrap machine's user data as Ignition would.
