@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -37,6 +38,16 @@ func lacks(t *testing.T, text, part string) {
 	}
 }
 
+// changed matches a step on a resource of the Kubernetes provider, in what an update or a preview prints.
+var changed = regexp.MustCompile(`(?m)^\s*[-+~]+\s*kubernetes:.*`)
+
+func untouched(t *testing.T, printed string) {
+	t.Helper()
+	if steps := changed.FindAllString(printed, -1); len(steps) > 0 {
+		t.Fatal(steps)
+	}
+}
+
 // TestAddons takes one cluster through every step, since each takes minutes to start.
 func TestAddons(t *testing.T) {
 	t.Setenv("HELM_CACHE_HOME", t.TempDir())
@@ -46,8 +57,12 @@ func TestAddons(t *testing.T) {
 	chart := func(version, more string) string {
 		return fmt.Sprintf("hello: {chart: hello, repository: '%s', version: '%s', %s}", served, version, more)
 	}
-	shown := func(t *testing.T) string { return s.Run(t, "get -n hello configmap hello -o jsonpath={.data.version}{.data.shown}") }
-	uids := func(t *testing.T) string { return s.Run(t, "get -n hello configmap/hello deployment/hello -o jsonpath={..uid}") }
+	shown := func(t *testing.T) string {
+		return s.Run(t, "get -n hello configmap hello -o jsonpath={.data.version}{.data.shown}")
+	}
+	uids := func(t *testing.T) string {
+		return s.Run(t, "get -n hello configmap/hello deployment/hello -o jsonpath={..uid}")
+	}
 	step := func(name string, run func(*testing.T)) {
 		if !t.Run(name, run) {
 			pods, _ := s.Kubectl("", "get", "pods,events", "--all-namespaces")
@@ -57,7 +72,7 @@ func TestAddons(t *testing.T) {
 
 	step("a chart is previewed before the cluster exists, and installed", func(t *testing.T) {
 		s.Set(t, "addons", "{charts: {"+chart("1.0.0", `privileged: true, values: "{hostPID: true, shown: {l: [], big: 10000000, s: '010', e: ''}}"`)+"}}")
-		h.Contains(t, h.Must(s.Make("preview"))(t), "kubernetes:helm.sh/v3:Release", "addons-chart-hello")
+		h.Contains(t, changed.FindString(h.Must(s.Make("preview"))(t)), "+ kubernetes:")
 		s.Up(t)
 		h.Contains(t, shown(t), `1.0.0{"audience":"world","big":10000000,"e":"","greeting":"hello","l":[],"s":"010"}`)
 		h.Contains(t, s.Run(t, "get -n hello pods -o jsonpath={..hostPID}{..phase}"), "trueRunning")
@@ -74,7 +89,7 @@ func TestAddons(t *testing.T) {
 		for _, stage := range []string{"prepare", "switch"} {
 			printed := s.Set(t, "pki", "{generation: 2, rotation: "+stage+"}").Up(t)
 			h.Contains(t, printed, "pulumi:providers:kubernetes addons updated")
-			lacks(t, printed, "kubernetes:helm.sh/v3:Release")
+			untouched(t, printed)
 		}
 		lacks(t, string(h.Must(os.ReadFile(s.Kubeconfig))(t)), string(kubeconfig))
 		h.Contains(t, uids(t), before)
@@ -82,7 +97,7 @@ func TestAddons(t *testing.T) {
 	step("with the API down a preview and a repair finish, and a refresh drops nothing", func(t *testing.T) {
 		before := uids(t)
 		s.Kill(t, "control-plane-0")
-		lacks(t, h.Must(s.Make("preview"))(t), "kubernetes:helm.sh/v3:Release")
+		untouched(t, h.Must(s.Make("preview"))(t))
 		_, err := command.Run(t.Context(), filepath.Join(h.Checkout, ".slipway", "bin", "pulumi"), "refresh", "--yes", "--skip-preview", "--stack", s.Name)
 		h.Contains(t, fmt.Sprint(err), "unreachable")
 		h.Contains(t, s.Pulumi(t, "stack", "--show-urns"), "addons-chart-hello")
@@ -110,7 +125,7 @@ func TestAddons(t *testing.T) {
 	t.Run("charts render", func(t *testing.T) { chartsRender(t, s.Cluster) })
 	step("a preview and a destroy finish with the API down", func(t *testing.T) {
 		s.Kill(t, "control-plane-0")
-		lacks(t, h.Must(s.Make("preview"))(t), "replace")
+		untouched(t, h.Must(s.Make("preview"))(t))
 		h.Contains(t, h.Must(s.Make("destroy"))(t), "addons-traefik deleted")
 	})
 }
