@@ -9,7 +9,7 @@ export GOFLAGS := -trimpath -buildvcs=false '-gcflags=github.com/pulumi/pulumi-.
 slipway := go run ./cmd/slipway
 
 commands := up preview summary destroy status logs rehearse airgap
-suites := e2e-aws e2e-oci e2e-xen e2e-ssh e2e-addons e2e-openshift e2e-day-two e2e-current e2e-outside
+suites := e2e-aws e2e-oci e2e-xen e2e-ssh e2e-addons e2e-day-two e2e-current e2e-outside
 
 .PHONY: help $(commands) test lint e2e $(suites) xen-schema bench dist schema
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/slipway/slipway/components"
 	"github.com/slipway/slipway/components/addons"
+	"github.com/slipway/slipway/internal/bind"
 	"github.com/slipway/slipway/internal/settings"
 )
 
@@ -29,7 +30,7 @@ var accountsPolicy string
 var policyARN = regexp.MustCompile(`^arn:[a-z-]+:iam::(aws|\d{12}):policy/\S+$`)
 
 func (c *Cloud) checkAccounts(p *components.Problems) {
-	for name, account := range sorted(c.settings.Addons.ServiceAccounts) {
+	for name, account := range settings.Sorted(c.settings.Addons.ServiceAccounts) {
 		key := "addons.serviceAccounts." + name
 		if flag, set := c.settings.Kubernetes.Flags.APIServer["service-account-issuer"]; set {
 			p.Add("kubernetes.flags.apiServer.service-account-issuer", flag, "slipway:addons.serviceAccounts needs its own issuer")
@@ -73,7 +74,7 @@ func (c *Cloud) addAccounts(ctx *pulumi.Context, name string, key pulumi.StringO
 		return nil, err
 	}
 	roles := pulumi.StringMap{}
-	for account, s := range sorted(c.settings.Addons.ServiceAccounts) {
+	for account, s := range settings.Sorted(c.settings.Addons.ServiceAccounts) {
 		own := name + "-account-" + account
 		role, err := iam.NewRole(ctx, own, &iam.RoleArgs{
 			Name: c.uniqueName(c.settings.Name+"-pods", account), Description: pulumi.String("Service account " + account), Tags: c.tags("pods"),
@@ -138,7 +139,7 @@ func (c *Cloud) addIssuer(ctx *pulumi.Context, name string, key pulumi.StringOut
 		return nil, err
 	}
 	published := []pulumi.Resource{public}
-	for path, content := range sorted(map[string]pulumi.StringInput{
+	for path, content := range settings.Sorted(map[string]pulumi.StringInput{
 		keysKey:      pulumi.Unsecret(key.ApplyT(addons.KeySet)).(pulumi.StringOutput),
 		discoveryKey: c.issuer().ApplyT(func(issuer string) string { return addons.Discovery(issuer, keysKey) }).(pulumi.StringOutput),
 	}) {
@@ -152,5 +153,5 @@ func (c *Cloud) addIssuer(ctx *pulumi.Context, name string, key pulumi.StringOut
 	}
 	return iam.NewOpenIdConnectProvider(ctx, name, &iam.OpenIdConnectProviderArgs{
 		Url: c.issuer(), ClientIdLists: pulumi.StringArray{pulumi.String(audience)}, Tags: c.tags("issuer"),
-	}, with(opts, after(published...))...)
+	}, bind.With(opts, bind.After(published...))...)
 }

@@ -24,7 +24,7 @@ func (c *Cloud) CheckAddons(p *components.Problems) {
 	if s.Addons.Ingress != nil && c.own.VPC != nil && len(c.own.VPC.PublicSubnets) == 0 && s.Addons.Ingress.LetsEncrypt != nil {
 		p.Say("addons.ingress.letsEncrypt", settings.Set, "with no slipway:aws.vpc.publicSubnets, Let's Encrypt cannot reach the ingress")
 	}
-	for name, pool := range sorted(s.NodePools) {
+	for name, pool := range settings.Sorted(s.NodePools) {
 		if n := len(c.templateTags(name)); n+len(s.Tags) > maxTags {
 			p.Add("nodePools."+name+".min", *pool.Min, "to grow from nothing it needs %d tags for its labels and taints, and with slipway:tags the limit is %d", n, maxTags)
 		}
@@ -82,7 +82,7 @@ func (c *Cloud) ebs(s *addons.StorageSettings, authority any) *addons.Addon {
 		"node.metadataSources": "kubernetes", "node.enableWindows": false,
 	}
 	a := &addons.Addon{}
-	for path, image := range sorted(map[string]string{
+	for path, image := range settings.Sorted(map[string]string{
 		"":                              "ebs-csi-driver/aws-ebs-csi-driver:v1.64.0",
 		"sidecars.attacher.":            "csi-components/csi-attacher:v4.12.0-eksbuild.5",
 		"sidecars.livenessProbe.":       "csi-components/livenessprobe:v2.19.0-eksbuild.5",
@@ -107,7 +107,7 @@ func (c *Cloud) ebs(s *addons.StorageSettings, authority any) *addons.Addon {
 	if c.own.KMSKey != "" {
 		parameters["kmsKeyId"] = c.own.KMSKey
 	}
-	for key, value := range sorted(c.settings.Tags) {
+	for key, value := range settings.Sorted(c.settings.Tags) {
 		parameters[fmt.Sprint("tagSpecification_", len(parameters))] = key + "=" + value
 	}
 	a.Objects = []addons.Values{s.Class("gp3", "ebs.csi.aws.com", true, parameters)}

@@ -3,7 +3,6 @@ package aws
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
@@ -111,18 +110,4 @@ func (c *Cloud) subnetsFor(use components.Use) (ids pulumi.StringArray) {
 		}
 	}
 	return ids
-}
-
-func with(opts []pulumi.ResourceOption, more ...pulumi.ResourceOption) []pulumi.ResourceOption {
-	return slices.Concat(opts, more)
-}
-
-func after(resources ...pulumi.Resource) pulumi.ResourceOption { return pulumi.DependsOn(resources) }
-
-// optional leaves an empty text unset.
-func optional(text string) pulumi.StringPtrInput {
-	if text == "" {
-		return nil
-	}
-	return pulumi.String(text)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/components"
+	"github.com/slipway/slipway/internal/bind"
 	"github.com/slipway/slipway/internal/settings"
 )
 
@@ -27,7 +28,7 @@ func (c *Cloud) findVPC(ctx *pulumi.Context, p *components.Problems) {
 	}
 	vpc, err := ec2.LookupVpc(ctx, &ec2.LookupVpcArgs{Id: &own.ID})
 	if err != nil {
-		p.Add("aws.vpc.id", own.ID, "it must be a VPC in %s (%s)", c.region, reason(err))
+		p.Add("aws.vpc.id", own.ID, "it must be a VPC in %s (%s)", c.region, bind.Reason(err))
 		return
 	}
 	if s.DNS != nil && (!vpc.EnableDnsSupport || !vpc.EnableDnsHostnames) {
@@ -76,7 +77,7 @@ func (c *Cloud) findSubnets(ctx *pulumi.Context, key string, ids []string, use c
 		key, cidr := fmt.Sprintf("%s[%d]", key, i), c.settings.Network.CIDR
 		subnet, err := ec2.LookupSubnet(ctx, &ec2.LookupSubnetArgs{Id: &id, VpcId: &c.own.VPC.ID})
 		if err != nil {
-			p.Add(key, id, "it must be a subnet of %s (%s)", c.own.VPC.ID, reason(err))
+			p.Add(key, id, "it must be a subnet of %s (%s)", c.own.VPC.ID, bind.Reason(err))
 			continue
 		}
 		zone := subnet.AvailabilityZone

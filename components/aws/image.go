@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/components"
+	"github.com/slipway/slipway/internal/bind"
 	"github.com/slipway/slipway/internal/settings"
 	"github.com/slipway/slipway/internal/spec"
 )
@@ -63,7 +64,7 @@ func (c *Cloud) findImage(ctx *pulumi.Context, key string, shape components.Shap
 	if c.images[q] == nil {
 		found, err := q.find(ctx)
 		if err != nil {
-			p.Add(key+".image", cmp.Or(shape.Image, ubuntu), "%s needs an %s image in %s (%s)", instanceType(shape), q.architecture, c.region, reason(err))
+			p.Add(key+".image", cmp.Or(shape.Image, ubuntu), "%s needs an %s image in %s (%s)", instanceType(shape), q.architecture, c.region, bind.Reason(err))
 			return
 		}
 		c.images[q] = found
@@ -85,7 +86,7 @@ func (c *Cloud) image(ctx *pulumi.Context, name string, args *components.GroupAr
 	if q.id == "" {
 		kept, err := s3.NewBucketObjectv2(ctx, name+"-image-"+query, &s3.BucketObjectv2Args{
 			Bucket: c.bucket, Key: pulumi.Sprintf("images/%s/%s", args.Group, query), Content: id,
-		}, with(opts, pulumi.IgnoreChanges([]string{"content"}))...)
+		}, bind.With(opts, pulumi.IgnoreChanges([]string{"content"}))...)
 		if err != nil {
 			return nil, err
 		}
@@ -106,6 +107,6 @@ func (c *Cloud) CopyImage(ctx *pulumi.Context, name, label string, id, region pu
 	return ec2.NewAmiCopy(ctx, name, &ec2.AmiCopyArgs{
 		Name: c.uniqueName(c.settings.Name+"-"+label, ""), Description: pulumi.Sprintf("Encrypted copy of %s", id),
 		SourceAmiId: id, SourceAmiRegion: region,
-		Encrypted: pulumi.Bool(true), KmsKeyId: optional(c.own.KMSKey), Tags: c.tags(label),
+		Encrypted: pulumi.Bool(true), KmsKeyId: bind.Optional(c.own.KMSKey), Tags: c.tags(label),
 	}, opts...)
 }

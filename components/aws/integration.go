@@ -1,10 +1,7 @@
 package aws
 
 import (
-	_ "embed"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ecr"
@@ -12,11 +9,9 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/slipway/slipway/components"
+	"github.com/slipway/slipway/internal/controller"
 	"github.com/slipway/slipway/internal/spec"
 )
-
-//go:embed controller.yaml
-var controllerManifest string
 
 // controllerVersions holds a published image for each minor of Kubernetes. Not every release has one.
 var controllerVersions = map[string]components.Version{
@@ -49,18 +44,18 @@ func (c *Cloud) Integration(ctx *pulumi.Context, name string, opts ...pulumi.Res
 			integration.Images = mirror
 		}
 	}
-	integration.Manifests = mirror.ApplyT(func(url string) []string {
+	integration.Manifests = mirror.ApplyT(func(url string) ([]string, error) {
 		mirror := spec.Mirror{Images: url}
-		manifests := strings.Split(fmt.Sprintf(controllerManifest, strconv.Quote(mirror.Image(image)), spec.ProxyPort), "---\n")
+		manifests, err := controller.Controller{Cloud: "aws", Image: image}.Manifests(url)
 		if len(listed) == 0 {
-			return manifests
+			return manifests, err
 		}
 		// make airgap copies the images that manifests name.
 		list := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: addon-images, namespace: kube-system}\ndata:\n  images: |\n"
 		for _, image := range listed {
 			list += "    " + mirror.Image(image) + "\n"
 		}
-		return append(manifests, list)
+		return append(manifests, list), err
 	}).(pulumi.StringArrayOutput)
 	return integration, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/components"
+	"github.com/slipway/slipway/internal/bind"
 	awscloud "github.com/slipway/slipway/internal/cloud/aws"
 )
 
@@ -41,7 +42,7 @@ func (c *Cloud) Machine(ctx *pulumi.Context, name string, args *components.Machi
 			InstanceId: instance.ID(), VolumeId: volume, DeviceName: pulumi.String(awscloud.VolumeDevice),
 			// A mounted volume does not detach.
 			StopInstanceBeforeDetaching: pulumi.Bool(true),
-		}, with(opts, oneHolder)...)
+		}, bind.With(opts, oneHolder)...)
 	case args.Edge:
 		err = c.addPublicAddress(ctx, name, args, m, opts)
 	}
@@ -55,7 +56,7 @@ func (c *Cloud) etcdVolume(ctx *pulumi.Context, name string, args *components.Ma
 	}
 	volume, err := ebs.NewVolume(ctx, name, &ebs.VolumeArgs{
 		AvailabilityZone: pulumi.String(args.Zone), Size: pulumi.Int(args.EtcdVolumeGiB), Type: pulumi.String("gp3"),
-		Encrypted: pulumi.Bool(true), KmsKeyId: optional(c.own.KMSKey), Tags: c.tags(args.Name + "-data"),
+		Encrypted: pulumi.Bool(true), KmsKeyId: bind.Optional(c.own.KMSKey), Tags: c.tags(args.Name + "-data"),
 	}, opts...)
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (c *Cloud) instanceArgs(shape components.Shape, at components.Placement) *e
 		},
 		RootBlockDevice: ec2.InstanceRootBlockDeviceArgs{
 			VolumeType: pulumi.String(d.kind), VolumeSize: pulumi.Int(d.gib), Iops: d.provisioned(), DeleteOnTermination: pulumi.Bool(true),
-			Encrypted: pulumi.Bool(true), KmsKeyId: optional(c.own.KMSKey), Tags: c.tags(at.Name),
+			Encrypted: pulumi.Bool(true), KmsKeyId: bind.Optional(c.own.KMSKey), Tags: c.tags(at.Name),
 		},
 	}
 	if at.Address.IsValid() {
@@ -101,7 +102,7 @@ func (c *Cloud) instance(ctx *pulumi.Context, name string, args *components.Mach
 	}
 	// This reads back as whether the instance has a public address just now, and a difference would replace it with no gate.
 	drift := pulumi.IgnoreChanges([]string{"associatePublicIpAddress"})
-	return ec2.NewInstance(ctx, name, in, with(opts, after(gate, g.policy), oneHolder, drift)...)
+	return ec2.NewInstance(ctx, name, in, bind.With(opts, bind.After(gate, g.policy), oneHolder, drift)...)
 }
 
 func (c *Cloud) addPublicAddress(ctx *pulumi.Context, name string, args *components.MachineArgs, m *components.Machine, opts []pulumi.ResourceOption) error {
@@ -116,7 +117,7 @@ func (c *Cloud) addPublicAddress(ctx *pulumi.Context, name string, args *compone
 	association, err := ec2.NewEipAssociation(ctx, name, &ec2.EipAssociationArgs{
 		// An address that serves something else is not taken from it.
 		AllocationId: allocation, InstanceId: m.ID, AllowReassociation: pulumi.Bool(false),
-	}, with(opts, oneHolder)...)
+	}, bind.With(opts, oneHolder)...)
 	if err == nil {
 		m.Resource, m.PublicIP = association, association.PublicIp
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/components"
+	"github.com/slipway/slipway/internal/bind"
 )
 
 const anywhere = "0.0.0.0/0"
@@ -136,5 +137,5 @@ func (n *network) addNAT(zone string) (*ec2.NatGateway, error) {
 	n.natAddresses = append(n.natAddresses, address.PublicIp)
 	return ec2.NewNatGateway(n.ctx, n.name+"-"+label, &ec2.NatGatewayArgs{
 		AllocationId: address.AllocationId, SubnetId: n.subnetIDs[place{components.PublicUse, zone}], Tags: n.tags(label),
-	}, with(n.opts, after(n.gateway))...)
+	}, bind.With(n.opts, bind.After(n.gateway))...)
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/components"
+	"github.com/slipway/slipway/internal/bind"
 	awscloud "github.com/slipway/slipway/internal/cloud/aws"
+	"github.com/slipway/slipway/internal/settings"
 )
 
 // Plan implements components.Cloud.
@@ -30,7 +32,7 @@ func (c *Cloud) plan(ctx *pulumi.Context, s *components.Settings, p *components.
 	if key := kmsKeyPattern.FindStringSubmatch(c.own.KMSKey); key != nil && key[1] != c.region {
 		p.Add("aws.kmsKey", c.own.KMSKey, "the key must be in %s", c.region)
 	}
-	for key, shape := range sorted(s.Shapes()) {
+	for key, shape := range settings.Sorted(s.Shapes()) {
 		if c.findInstanceType(ctx, key, shape, p) {
 			check(ctx, key, shape, p)
 		}
@@ -98,7 +100,7 @@ func (c *Cloud) findInstanceType(ctx *pulumi.Context, key string, shape componen
 	}
 	found, err := ec2.GetInstanceType(ctx, &ec2.GetInstanceTypeArgs{InstanceType: name})
 	if err != nil {
-		p.Add(key+".size", shape.Size, "use small, medium, large or an instance type of %s (%s)", c.region, reason(err))
+		p.Add(key+".size", shape.Size, "use small, medium, large or an instance type of %s (%s)", c.region, bind.Reason(err))
 		return false
 	}
 	c.architectures[name] = "amd64"
@@ -115,17 +117,8 @@ func (c *Cloud) findPublicZone(ctx *pulumi.Context, p *components.Problems) {
 	}
 	zone, err := route53.LookupZone(ctx, &route53.LookupZoneArgs{Name: &dns.PublicZone, PrivateZone: new(false)})
 	if err != nil {
-		p.Add("dns.publicZone", dns.PublicZone, "it must be a public zone of this account (%s)", reason(err))
+		p.Add("dns.publicZone", dns.PublicZone, "it must be a public zone of this account (%s)", bind.Reason(err))
 		return
 	}
 	c.publicZoneID = zone.ZoneId
-}
-
-// reason returns why a look-up failed, on one line and without the engine's preamble.
-func reason(err error) string {
-	text := err.Error()
-	if _, rest, ok := strings.Cut(text, "returned an error: "); ok {
-		text = rest
-	}
-	return strings.Join(strings.Fields(text), " ")
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/slipway/slipway/components"
+	"github.com/slipway/slipway/internal/bind"
 	awscloud "github.com/slipway/slipway/internal/cloud/aws"
+	"github.com/slipway/slipway/internal/settings"
 )
 
 const (
@@ -26,14 +28,14 @@ func (c *Cloud) Pool(ctx *pulumi.Context, name string, args *components.PoolArgs
 	if err != nil {
 		return id, err
 	}
-	tags, groupOpts := c.tags(string(args.Group)), with(opts, after(c.groups[args.Group].policy))
+	tags, groupOpts := c.tags(string(args.Group)), bind.With(opts, bind.After(c.groups[args.Group].policy))
 	if args.Min < args.Max {
 		groupOpts = append(groupOpts, pulumi.IgnoreChanges([]string{"desiredCapacity"}))
 		tags["k8s.io/cluster-autoscaler/enabled"], tags["k8s.io/cluster-autoscaler/"+c.settings.Name] = pulumi.String("true"), pulumi.String("owned")
 	}
 	maps.Copy(tags, pulumi.ToStringMap(c.templateTags(string(args.Group))))
 	var ownTags autoscaling.GroupTagArray
-	for key, value := range sorted(tags) {
+	for key, value := range settings.Sorted(tags) {
 		ownTags = append(ownTags, autoscaling.GroupTagArgs{Key: pulumi.String(key), Value: value, PropagateAtLaunch: pulumi.Bool(false)})
 	}
 	group, err := autoscaling.NewGroup(ctx, name, &autoscaling.GroupArgs{
@@ -99,7 +101,7 @@ func (c *Cloud) launchTemplate(ctx *pulumi.Context, name string, args components
 			DeviceName: pulumi.String(c.images[c.imageQuery(args.Shape)].RootDeviceName),
 			Ebs: ec2.LaunchTemplateBlockDeviceMappingEbsArgs{
 				VolumeType: pulumi.String(d.kind), VolumeSize: pulumi.Int(d.gib), Iops: d.provisioned(),
-				Encrypted: yes, KmsKeyId: optional(c.own.KMSKey), DeleteOnTermination: yes,
+				Encrypted: yes, KmsKeyId: bind.Optional(c.own.KMSKey), DeleteOnTermination: yes,
 			},
 		}},
 		TagSpecifications: ec2.LaunchTemplateTagSpecificationArray{

@@ -2,10 +2,7 @@ package aws
 
 import (
 	"cmp"
-	"iter"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/slipway/slipway/components"
@@ -96,12 +93,12 @@ func (own *Settings) check(s *components.Settings, p *components.Problems) {
 	if s.Name == "internal" || strings.HasPrefix(s.Name, "internal-") {
 		p.Add("name", s.Name, "AWS allows no load balancer's name to start with internal-")
 	}
-	for name, pool := range sorted(s.NodePools) {
+	for name, pool := range settings.Sorted(s.NodePools) {
 		if !*own.SourceDestCheck && !pool.FixedAddresses && !pool.Edge {
 			p.Add("aws.sourceDestCheck", false, "a scaling group cannot turn it off; give slipway:nodePools.%s fixedAddresses: true", name)
 		}
 	}
-	for key, shape := range sorted(s.Shapes()) {
+	for key, shape := range settings.Sorted(s.Shapes()) {
 		diskOf(shape).check(key, p)
 	}
 	checkTags(s.Tags, p)
@@ -110,15 +107,4 @@ func (own *Settings) check(s *components.Settings, p *components.Problems) {
 
 func (own *Settings) makesNAT(s *components.Settings) bool {
 	return own.VPC == nil && !s.Network.Airgapped && !s.Network.PublicMachines
-}
-
-// sorted ranges over a map in the order of its keys.
-func sorted[V any](m map[string]V) iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) {
-		for _, key := range slices.Sorted(maps.Keys(m)) {
-			if !yield(key, m[key]) {
-				return
-			}
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/s3"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/slipway/slipway/internal/bind"
 	awscloud "github.com/slipway/slipway/internal/cloud/aws"
 	"github.com/slipway/slipway/internal/spec"
 )
@@ -13,7 +14,7 @@ func (c *Cloud) Store(ctx *pulumi.Context, name string, opts ...pulumi.ResourceO
 	// The bucket precedes the guard, so a new name must not replace it before the guard has refused that.
 	bucket, err := s3.NewBucketV2(ctx, name, &s3.BucketV2Args{
 		BucketPrefix: pulumi.String(c.settings.Name + "-"), ForceDestroy: pulumi.Bool(true), Tags: pulumi.ToStringMap(c.settings.Tags),
-	}, with(opts, pulumi.IgnoreChanges([]string{"bucketPrefix"}))...)
+	}, bind.With(opts, pulumi.IgnoreChanges([]string{"bucketPrefix"}))...)
 	if err != nil {
 		return url, err
 	}
@@ -41,7 +42,7 @@ func (c *Cloud) Store(ctx *pulumi.Context, name string, opts ...pulumi.ResourceO
 		Rules: s3.BucketServerSideEncryptionConfigurationV2RuleArray{s3.BucketServerSideEncryptionConfigurationV2RuleArgs{
 			BucketKeyEnabled: pulumi.Bool(c.own.KMSKey != ""),
 			ApplyServerSideEncryptionByDefault: s3.BucketServerSideEncryptionConfigurationV2RuleApplyServerSideEncryptionByDefaultArgs{
-				SseAlgorithm: pulumi.String(algorithm), KmsMasterKeyId: optional(c.own.KMSKey),
+				SseAlgorithm: pulumi.String(algorithm), KmsMasterKeyId: bind.Optional(c.own.KMSKey),
 			},
 		}},
 	}, opts...)
@@ -75,7 +76,7 @@ func expiry(id, prefix string, days, versionDays int) s3.BucketLifecycleConfigur
 	}
 	return s3.BucketLifecycleConfigurationV2RuleArgs{
 		Id: pulumi.String(id), Status: pulumi.String("Enabled"), Expiration: expiration,
-		Filter:                      s3.BucketLifecycleConfigurationV2RuleFilterArgs{Prefix: optional(prefix)},
+		Filter:                      s3.BucketLifecycleConfigurationV2RuleFilterArgs{Prefix: bind.Optional(prefix)},
 		NoncurrentVersionExpiration: s3.BucketLifecycleConfigurationV2RuleNoncurrentVersionExpirationArgs{NoncurrentDays: pulumi.Int(versionDays)},
 	}
 }

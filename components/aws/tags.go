@@ -10,6 +10,7 @@ import (
 
 	"github.com/slipway/slipway/components"
 	awscloud "github.com/slipway/slipway/internal/cloud/aws"
+	"github.com/slipway/slipway/internal/settings"
 )
 
 // AWS allows 50 tags, and Slipway puts up to 9 on a resource.
@@ -27,7 +28,7 @@ func checkTags(tags map[string]string, p *components.Problems) {
 		p.Say("tags", fmt.Sprintf("has %d tags", len(tags)), "the limit is %d", maxTags)
 	}
 	seen := map[string]bool{}
-	for key, value := range sorted(tags) {
+	for key, value := range settings.Sorted(tags) {
 		switch {
 		case reservedTag.MatchString(key):
 			p.Add("tags."+key, value, "that tag is AWS's, Kubernetes' or Slipway's own")
