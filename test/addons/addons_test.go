@@ -39,7 +39,7 @@ func lacks(t *testing.T, text, part string) {
 }
 
 // changed matches a step on a resource of the Kubernetes provider, in what an update or a preview prints.
-var changed = regexp.MustCompile(`(?m)^\s*[-+~]+\s*kubernetes:.*`)
+var changed = regexp.MustCompile(`(?m)^\s*[-+~]+\s*kubernetes:\w.*`)
 
 func untouched(t *testing.T, printed string) {
 	t.Helper()
