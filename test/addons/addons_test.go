@@ -112,7 +112,7 @@ func TestAddons(t *testing.T) {
 	})
 	step("the last chart is removed, and its namespace stays", func(t *testing.T) {
 		s.Set(t, "addons", "").Up(t)
-		h.Contains(t, s.Run(t, "get -n hello configmap/hello deployment/hello namespace/hello --ignore-not-found -o jsonpath=[{..kind}]"), "[Namespace]")
+		h.Contains(t, s.Run(t, "get -n hello configmap/hello deployment/hello namespace/hello --ignore-not-found -o jsonpath=[{.items[*].kind}]"), "[Namespace]")
 		lacks(t, s.Pulumi(t, "stack", "--show-urns"), "providers:kubernetes")
 	})
 	step("add-ons are installed", func(t *testing.T) {
