@@ -92,6 +92,7 @@ func TestBooted(t *testing.T) {
 	// It fails if any write that was acknowledged is gone.
 	writer.Stop(t, 30*time.Second)
 	c.Nodes(t, all...)
+	reachPods(t, c, all[3:])
 	c.Answers(t)
 
 	t.Run("a worker follows its lease to another address", func(t *testing.T) {
@@ -102,13 +103,31 @@ func TestBooted(t *testing.T) {
 		h.Must(c.Kubectl("", "wait", "node/leased-0", "--for=jsonpath={.status.addresses[0].address}="+moved, "--timeout=170s"))(t)
 		t.Logf("its Node had the address after %s", time.Since(began).Round(time.Second))
 		v.during(t, "", up...)
-		c.Works(t)
+		reachPods(t, c, all[3:])
 	})
 
 	v.stopping = nil
 	if timed("the destroy", "", destroy...); len(zone(t)) > 0 || len(v.pool.VMs()) > 0 {
 		t.Errorf("left by the destroy: %q and %d VMs", zone(t), len(v.pool.VMs()))
 	}
+}
+
+// reachPods waits until each of the machines reaches every pod of the app.
+func reachPods(t *testing.T, c h.Cluster, machines []string) {
+	t.Helper()
+	began := time.Now()
+	h.Eventually(t, 3*time.Minute, func() error {
+		for _, pod := range c.Pods(t) {
+			for _, name := range machines {
+				if err := c.Dial(t, name, pod.Status.PodIP+":8080"); err != nil {
+					links, _ := c.Shell(name, "ip -d address show flannel.1; ip route; tail -n 15 /var/log/pods/*flannel*/*/*.log")
+					return fmt.Errorf("%s: %w\n%s\n%s", name, err, links, c.Run(t, "get pods -A -o wide"))
+				}
+			}
+		}
+		return nil
+	})
+	t.Logf("the pods were reached after %s", time.Since(began).Round(time.Second))
 }
 
 // cluster returns the cluster by its kubeconfig. This host does not ask BIND, so it dials the address and verifies the name.
