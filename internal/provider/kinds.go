@@ -24,7 +24,6 @@ var kinds = map[string]untyped{
 	resource.XenLayoutToken:   xenLayout.untyped(),
 	resource.XenHandoverToken: xenHandover.untyped(),
 	resource.XenLeaseToken:    xenLease.untyped(),
-	resource.XenReturnToken:   xenReturn.untyped(),
 
 	resource.LocalStoreToken:    localStore.untyped(),
 	resource.LocalNetworkToken:  localNetwork.untyped(),
