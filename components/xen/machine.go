@@ -20,6 +20,9 @@ import (
 // A template's disk may have to be copied to another repository, for which the plugin's five minutes are too few.
 const patience = 30 * time.Minute
 
+// padding is in bytes. See resource.XenOrigin.
+const padding = 4 << 20
+
 var vmOptions = []pulumi.ResourceOption{
 	// The plugin would accept new ones and do nothing.
 	pulumi.ReplaceOnChanges([]string{"cloudConfig", "cloudNetworkConfig"}),
@@ -46,11 +49,19 @@ func (c *Cloud) Machine(ctx *pulumi.Context, name string, args *components.Machi
 	if leased.IsValid() {
 		network.ExpectedRange = leased.String()
 	}
+	memory := origin.part(func(o resource.XenOrigin) any {
+		if o.Padded {
+			return int64(size.memory)*xo.GiB + padding
+		}
+		return int64(size.memory) * xo.GiB
+	})
 	made, err := newVM(ctx, name, xo.VM{
 		NameLabel: label, NameDescription: "Made by Slipway. Change it in the stack file.", AutoPoweron: true, Networks: []xo.Network{network},
-		// With a lower minimum, Xen would take back memory that the kubelet has promised to pods.
-		CPUs: size.cpus, MemoryMax: float64(size.memory) * xo.GiB, MemoryMin: int64(size.memory) * xo.GiB,
+		CPUs: size.cpus,
 	}, pulumi.Map{
+		// With a lower minimum, Xen would take back memory that the kubelet has promised to pods.
+		"memoryMax": memory, "memoryMin": memory,
+
 		"template":           origin.part(func(o resource.XenOrigin) any { return o.Template }),
 		"hvmBootFirmware":    origin.part(func(o resource.XenOrigin) any { return cmp.Or(o.Firmware, "bios") }),
 		"affinityHost":       origin.part(func(o resource.XenOrigin) any { return o.Host }),
@@ -62,21 +73,13 @@ func (c *Cloud) Machine(ctx *pulumi.Context, name string, args *components.Machi
 	if err != nil {
 		return nil, err
 	}
-	var last pulumi.Resource = made
-	if !args.Group.Core() {
-		last, err = bind.Register(ctx, resource.XenReturnToken, name, resource.XenReturn{Machine: args.Name, CPUs: size.cpus},
-			pulumi.Map{"store": c.store}, append(opts, after(made))...)
-		if err != nil {
-			return nil, err
-		}
-	}
 	host := lan.Host{Instance: made.ID().ToStringOutput(), Architecture: c.Architecture(args.Shape)}
 	if leased.IsValid() {
 		if host.Address, err = lease(ctx, name, args.Name, made, leased, opts); err != nil {
 			return nil, err
 		}
 	}
-	return c.Attach(ctx, name, args, host, append(opts, after(last), c.designs[args.Group].afterFit(made))...)
+	return c.Attach(ctx, name, args, host, append(opts, after(made), c.designs[args.Group].afterFit(made))...)
 }
 
 // gates returns what holds back the changes that halt or replace a VM.
@@ -88,7 +91,6 @@ func (c *Cloud) gates(ctx *pulumi.Context, name string, args *components.Machine
 	for _, d := range c.designs[args.Group].disks {
 		disks[d.name] = pulumi.Int(d.gib)
 	}
-	// Whether other CPUs halt the VM depends on its template and its past.
 	gate, err := args.Gate(pulumi.Map{"replacing": replacing, "cpus": pulumi.Int(size.cpus), "memoryGiB": pulumi.Int(size.memory), "disks": disks})
 	if err != nil || args.Group != c.etcdGroup() {
 		return []pulumi.Resource{gate}, err

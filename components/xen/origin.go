@@ -41,6 +41,7 @@ func (c *Cloud) mac(machine string) string {
 func (c *Cloud) origin(ctx *pulumi.Context, name string, args *components.MachineArgs, opts []pulumi.ResourceOption) (origin, error) {
 	s, d, fellows := c.Settings, c.designs[args.Group], c.machines[args.Group]
 	layout := d.layout(slices.Index(fellows, args.Placement))
+	layout.Origin.CPUs = hardwareOf(args.Shape).cpus
 	tiers := tiersOf(s.NodePools[string(args.Group)].Disks)
 	layout.Machine, layout.Birth = args.Name, map[string]string{
 		components.GroupKey(args.Group) + ".disks": strings.Join(tiers, " "), "ssh.publicKey": spec.Digest([]byte(s.SSH.PublicKey)),

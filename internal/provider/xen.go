@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,23 +40,6 @@ var xenHandover = kind[resource.XenHandover]{
 			return nil, err
 		}
 		return nil, c.waiter(s).Replicated(ctx, in.Machine)
-	},
-}
-
-var xenReturn = kind[resource.XenReturn]{
-	apply: func(ctx context.Context, c call, old *resource.XenReturn, in resource.XenReturn) (outputs, error) {
-		if old == nil {
-			return nil, nil
-		}
-		s, err := c.open(ctx, in.Store)
-		if err != nil {
-			return nil, err
-		}
-		markers, err := s.List(ctx, spec.RetirePrefix+in.Machine+"/")
-		for _, o := range markers {
-			err = errors.Join(err, s.Delete(ctx, o.Key))
-		}
-		return nil, err
 	},
 }
 
@@ -126,6 +108,9 @@ func keptOrigin(old *resource.XenLayout, in resource.XenLayout) resource.XenOrig
 		return in.Origin
 	}
 	kept := old.Origin
+	if kept.CPUs != in.Origin.CPUs {
+		kept.CPUs, kept.Padded = in.Origin.CPUs, !kept.Padded
+	}
 	// Its repositories are still allowed, so they were not that host's own.
 	if !slices.Contains(in.Hosts, kept.Host) {
 		kept.Host = in.Origin.Host

@@ -66,6 +66,20 @@ func TestAVMLeavesAHostThatIsNoLongerListed(t *testing.T) {
 	}
 }
 
+func TestEveryChangeOfCPUsChangesTheMemory(t *testing.T) {
+	old := layout("its data")
+	for _, step := range []struct {
+		cpus   int
+		padded bool
+	}{{2, true}, {2, true}, {1, false}, {2, true}} {
+		in := layout("its data")
+		in.Origin.CPUs = step.cpus
+		if old.Origin = keptOrigin(&old, in); old.Origin.Padded != step.padded {
+			t.Fatalf("got %+v, want %+v", old.Origin, step)
+		}
+	}
+}
+
 func TestALeaseOutlastsSilentGuestTools(t *testing.T) {
 	old := resource.XenLease{Machine: "general-0", VM: "one", Address: "10.0.0.200"}
 	if kept, _ := xenLease.settle(&old, resource.XenLease{VM: "one"}); kept["address"] != old.Address {

@@ -5,16 +5,7 @@ const (
 	XenLayoutToken   = "slipway:xen:Layout"
 	XenHandoverToken = "slipway:xen:Handover"
 	XenLeaseToken    = "slipway:xen:Lease"
-	XenReturnToken   = "slipway:xen:Return"
 )
-
-// XenReturn follows a worker's VM, and lets it join again after a change of CPUs. Its gate has retired it until
-// its next boot, but the plugin halts a VM only for more CPUs than it has ever had.
-type XenReturn struct {
-	Stored
-	Machine string `json:"machine"`
-	CPUs    int    `json:"cpus"`
-}
 
 // XenLease follows a VM that has its address by DHCP. Its output "address" is the last that the guest tools
 // reported, since they report none for a while after a restart.
@@ -64,4 +55,8 @@ type XenOrigin struct {
 	// CloudConfig names the disks' repositories too, so that new ones replace the VM.
 	CloudConfig   string `json:"cloudConfig"`
 	NetworkConfig string `json:"networkConfig"`
+	// Padded flips with each change of CPUs, and adds a little memory. Only new memory is sure to halt a VM,
+	// and a machine must restart for its kubelet to count the CPUs and for its drained node to come back.
+	CPUs   int  `json:"cpus"`
+	Padded bool `json:"padded"`
 }

@@ -85,9 +85,8 @@ func TestBooted(t *testing.T) {
 	if got, want := timed("a new template", resized+", image: debian-13-cloud}", up...), each("delete", "create", core...); got != want {
 		t.Fatalf("want %s", want)
 	}
-	// The workers are drained, and must come back though they never restart.
-	if got := timed("fewer CPUs", pools("cpus: 2"), up...); got != "" {
-		t.Fatal("want no halt")
+	if got, want := timed("fewer CPUs", pools("cpus: 2"), up...), each("halt", "start", all[3:5]...); got != want {
+		t.Fatalf("want %s", want)
 	}
 	// It fails if any write that was acknowledged is gone.
 	writer.Stop(t, 30*time.Second)
