@@ -92,6 +92,12 @@ func answer(region, function string, in mock.Resource) (tree, error) {
 // try runs the program on an example, with the top-level keys of changes put in.
 func try(t *testing.T, example, changes string) (tenancy, error) {
 	t.Helper()
+	y, config := prepare(t, example, changes)
+	return y, y.Try("prod", config)
+}
+
+func prepare(t testing.TB, example, changes string) (tenancy, map[string]string) {
+	t.Helper()
 	file, err := os.ReadFile("../../stacks/examples/" + example + ".yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -109,7 +115,7 @@ func try(t *testing.T, example, changes string) (tenancy, error) {
 			}
 		},
 	}}
-	return y, y.Try("prod", config)
+	return y, config
 }
 
 func run(t *testing.T, example, changes string) tenancy {
