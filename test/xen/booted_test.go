@@ -115,7 +115,7 @@ func TestBooted(t *testing.T) {
 func reachPods(t *testing.T, c h.Cluster, machines []string) {
 	t.Helper()
 	began := time.Now()
-	h.Eventually(t, 3*time.Minute, func() error {
+	h.Eventually(t, time.Minute, func() error {
 		for _, pod := range c.Pods(t) {
 			for _, name := range machines {
 				if err := c.Dial(t, name, pod.Status.PodIP+":8080"); err != nil {
