@@ -172,8 +172,8 @@ func TestConfigureSaysWhatIsWrong(t *testing.T) {
 func TestOldSets(t *testing.T) {
 	s, _ := session(t, "okd")
 	c, in := installed(t)
-	check := func(hours time.Duration, repository string) string {
-		return fmt.Sprint(s.CheckAge(t.Context(), Bootstrap{Generated: time.Now().Add(-hours * time.Hour), Kubeconfig: in.Kubeconfig, Repository: repository}))
+	check := func(hours int, repository string) string {
+		return fmt.Sprint(s.CheckAge(t.Context(), Bootstrap{Generated: time.Now().Add(-time.Duration(hours) * time.Hour), Kubeconfig: in.Kubeconfig, Repository: repository}))
 	}
 	holds(t, check(11, ""), "<nil>")
 	holds(t, check(13, ""), "13 hours ago", "pulumi destroy")

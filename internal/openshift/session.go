@@ -28,8 +28,8 @@ type Session struct {
 }
 
 // until tries again while try fails, for some minutes, and shows why it is waiting.
-func (s Session) until(ctx context.Context, minutes time.Duration, try func() error) error {
-	for deadline := time.Now().Add(minutes * s.Patience); ; {
+func (s Session) until(ctx context.Context, minutes int, try func() error) error {
+	for deadline := time.Now().Add(time.Duration(minutes) * s.Patience); ; {
 		err := try()
 		if _, final := errors.AsType[hopeless](err); err == nil || final || time.Now().After(deadline) {
 			return err

@@ -3,7 +3,6 @@
 package rehearsal
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,8 +30,6 @@ type Cloud struct {
 	// name credentials, accounts or endpoints.
 	Package string
 	Kept    []string
-	// PreviewOnly says that the emulator only answers look-ups.
-	PreviewOnly bool
 	// Emulate starts the emulator, holding what the stack file names as existing.
 	Emulate func(ctx context.Context, k *kit.Kit, stackFile []byte, log io.Writer) (Emulator, error)
 }
@@ -50,8 +47,6 @@ type Rehearsal struct {
 	Emulator
 	// Log is the path of the emulator's log.
 	Log string
-
-	cloud *Cloud
 }
 
 // Start forgets any earlier rehearsal of the stack and begins another. Stop ends it.
@@ -64,7 +59,7 @@ func (c *Cloud) Start(ctx context.Context, stack string, file *workspace.StackFi
 	if err := errors.Join(err, kitErr, workspace.Rehearsals.Discard(stack)); err != nil {
 		return nil, err
 	}
-	r := &Rehearsal{Log: filepath.Join(workspace.Dir, workspace.Rehearsals.Name, stack+".log"), cloud: c}
+	r := &Rehearsal{Log: filepath.Join(workspace.Dir, workspace.Rehearsals.Name, stack+".log")}
 	if r.Workspace, err = workspace.Rehearsals.Open(ctx, stack, file); err != nil {
 		return nil, err
 	}
@@ -80,31 +75,10 @@ func (c *Cloud) Start(ctx context.Context, stack string, file *workspace.StackFi
 	return r, nil
 }
 
-// Perform makes the stack, or only plans it, and returns the resources in the format of pulumi stack export.
+// Perform makes the stack, and returns what pulumi stack export prints.
 func (r *Rehearsal) Perform(ctx context.Context) (state json.RawMessage, err error) {
-	if !r.cloud.PreviewOnly {
-		if err := r.Run(ctx, "up", "--yes", "--skip-preview", "--suppress-outputs"); err != nil {
-			return nil, err
-		}
+	if err = r.Run(ctx, "up", "--yes", "--skip-preview", "--suppress-outputs"); err == nil {
 		err = r.Read(ctx, &state, "stack", "export", "--show-secrets")
-		return state, err
 	}
-	var plan struct {
-		Steps []struct{ NewState json.RawMessage }
-	}
-	if err := r.Read(ctx, &plan, "preview", "--json"); err != nil {
-		// Again, for people to read.
-		return nil, cmp.Or(r.Run(ctx, "preview", "--suppress-outputs"), err)
-	}
-	var export struct {
-		Version    int `json:"version"`
-		Deployment struct {
-			Resources []json.RawMessage `json:"resources"`
-		} `json:"deployment"`
-	}
-	export.Version = 3
-	for _, step := range plan.Steps {
-		export.Deployment.Resources = append(export.Deployment.Resources, step.NewState)
-	}
-	return json.MarshalIndent(export, "", "    ")
+	return state, err
 }

@@ -127,7 +127,7 @@ func policiesBlock(t *testing.T, c h.Cluster) {
 					want = "web-"
 				}
 				if !strings.Contains(answer, want) {
-					return fmt.Errorf("%s got %q, %v; want %s", name, answer, err, want)
+					return fmt.Errorf("%s got %q, %s; want %s", name, answer, fmt.Sprint(err), want)
 				}
 				return nil
 			})

@@ -24,6 +24,7 @@ func Main(m *testing.M, cloud *rehearsal.Cloud, prepare func(context.Context) er
 	if rehearsal.Isolated() {
 		os.Exit(m.Run())
 	}
+	log.SetOutput(os.Stderr) // Pulumi's SDK has led it into a log of its own
 	ctx := context.Background()
 	if err := errors.Join(os.Chdir("../.."), rehearsal.Possible(ctx), prepare(ctx)); err != nil {
 		log.Fatal(err)

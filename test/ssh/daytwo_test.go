@@ -213,7 +213,10 @@ func TestControlPlaneChanges(t *testing.T) {
 	})
 	t.Run("the dead one comes back, takes nothing, and is wiped by hand", func(t *testing.T) {
 		l.restart(t, "control-plane-0")
-		h.Eventually(t, time.Minute, func() error { _, err := l.Shell("control-plane-0", "systemctl is-active slipway-keepalived"); return err })
+		h.Eventually(t, time.Minute, func() error {
+			_, err := l.Shell("control-plane-0", "systemctl is-active slipway-keepalived")
+			return err
+		})
 		time.Sleep(15 * time.Second)
 		if holder := l.holder(t, 10, "control-plane-0", "control-plane-3"); holder != "control-plane-3" {
 			t.Errorf("%s has the API's address", holder)

@@ -8,7 +8,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"github.com/slipway/slipway/internal/workspace"
 	h "github.com/slipway/slipway/test/harness"
 	"github.com/slipway/slipway/test/mock"
+	"github.com/slipway/slipway/test/rehearsed"
 )
 
 const example = "stacks/examples/xen.yaml"
@@ -28,22 +28,13 @@ const example = "stacks/examples/xen.yaml"
 var prepare = func(context.Context) error { return nil }
 
 func TestMain(m *testing.M) {
-	if rehearsal.Isolated() {
-		os.Exit(m.Run())
-	}
-	ctx := context.Background()
-	k, err := kit.Open(os.Stderr)
-	if err := errors.Join(err, os.Chdir("../.."), rehearsal.Possible(ctx)); err != nil {
-		log.Fatal(err)
-	}
-	_, bindErr := k.MachineImage(ctx, serverPackages...)
-	again, err := rehearsal.Xen.Isolate(ctx)
-	if err := errors.Join(err, bindErr, prepare(ctx)); err != nil {
-		log.Fatal(err)
-	}
-	if err := again.Run(); err != nil {
-		log.Fatal(err)
-	}
+	rehearsed.Main(m, rehearsal.Xen, func(ctx context.Context) error {
+		k, err := kit.Open(os.Stderr)
+		if err == nil {
+			_, err = k.MachineImage(ctx, serverPackages...)
+		}
+		return errors.Join(err, prepare(ctx))
+	})
 }
 
 // stack is a rehearsal of the example that a test drives.
