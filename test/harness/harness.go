@@ -38,6 +38,7 @@ func Main(m *testing.M, others ...release.Versions) {
 	if Checkout != "" {
 		os.Exit(m.Run())
 	}
+	log.SetOutput(os.Stderr) // Pulumi's SDK, if a test imports it, has led it into a log of its own
 	dir, err := os.MkdirTemp("", "slipway-test-")
 	if err == nil {
 		Checkout = dir
