@@ -3,7 +3,6 @@ package aws_test
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -73,11 +72,7 @@ func try(t *testing.T, example, changes string) (account, error) {
 
 func prepare(t testing.TB, example, changes string) (account, map[string]string) {
 	t.Helper()
-	file, err := os.ReadFile("../../stacks/examples/" + example + ".yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	config := mock.Config(t, file, changes)
+	config := mock.Example(t, example, changes)
 	a := account{&mock.Run{
 		WasReady: true,
 		Answer: func(function string, in mock.Resource) (map[string]any, error) {

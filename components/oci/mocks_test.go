@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -98,11 +97,7 @@ func try(t *testing.T, example, changes string) (tenancy, error) {
 
 func prepare(t testing.TB, example, changes string) (tenancy, map[string]string) {
 	t.Helper()
-	file, err := os.ReadFile("../../stacks/examples/" + example + ".yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	config := mock.Config(t, file, changes)
+	config := mock.Example(t, example, changes)
 	y := tenancy{&mock.Run{
 		WasReady: true,
 		Answer: func(function string, in mock.Resource) (tree, error) {

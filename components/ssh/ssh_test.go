@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -18,12 +17,8 @@ import (
 
 func try(t *testing.T, changes string) (*mock.Run, error) {
 	t.Helper()
-	file, err := os.ReadFile("../../stacks/examples/ssh.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
 	run := &mock.Run{}
-	return run, run.Try("rack", mock.Config(t, file, changes))
+	return run, run.Try("rack", mock.Example(t, "ssh", changes))
 }
 
 func build(t *testing.T, changes string) *mock.Run {

@@ -2,7 +2,6 @@ package xen_test
 
 import (
 	"io"
-	"os"
 	"strings"
 	"testing"
 
@@ -14,10 +13,6 @@ import (
 // try runs the example with changes, on a pool that prepare has altered. Every look-up and VM must pass the schema.
 func try(t *testing.T, changes string, prepare ...func(*xen.Pool, *mock.Run)) (*mock.Run, error) {
 	t.Helper()
-	file, err := os.ReadFile("../../stacks/examples/xen.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
 	pool := xen.NewPool(io.Discard)
 	r := &mock.Run{Answer: func(function string, args mock.Resource) (map[string]any, error) {
 		token := xo.Package + ":index/" + function + ":" + function
@@ -29,7 +24,7 @@ func try(t *testing.T, changes string, prepare ...func(*xen.Pool, *mock.Run)) (*
 	for _, f := range prepare {
 		f(pool, r)
 	}
-	err = r.Try("lab", mock.Config(t, file, changes))
+	err = r.Try("lab", mock.Example(t, "xen", changes))
 	for _, made := range r.Resources {
 		if !strings.HasPrefix(made.Type, xo.Package+":") {
 			continue

@@ -47,7 +47,7 @@ func registryOf(image string) string {
 
 // pullSandbox pulls the sandbox image if its registry needs a login: containerd would ask without one.
 func (n *nodePart) pullSandbox(ctx context.Context, m render.Machine) error {
-	image := render.Image(m.Mirror, release.PauseImage)
+	image := m.Mirror.Image(release.PauseImage)
 	if n.sandbox == image || !slices.ContainsFunc(m.Cloud.Registries, func(pattern string) bool {
 		matches, _ := path.Match(pattern, registryOf(image)) // a malformed one matches nothing
 		return matches

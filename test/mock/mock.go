@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -93,6 +94,16 @@ func Config(t testing.TB, file []byte, changes string) map[string]string {
 		}
 	}
 	return config
+}
+
+// Example is Config for one of the examples, in a test of a package below components.
+func Example(t testing.TB, name, changes string) map[string]string {
+	t.Helper()
+	file, err := os.ReadFile("../../stacks/examples/" + name + ".yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Config(t, file, changes)
 }
 
 // Try runs the program.

@@ -4,6 +4,7 @@ package ssh
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -40,7 +41,7 @@ func nextSnapshot(t *testing.T, s *h.LANStack) string {
 	h.Eventually(t, 2*time.Minute, func() error {
 		status, err := s.Make("status")
 		if snapshot = regexp.MustCompile(`\S+\.db`).FindString(status); snapshot < written {
-			return fmt.Errorf("%v: %s", err, status)
+			return errors.Join(err, errors.New(status))
 		}
 		return nil
 	})

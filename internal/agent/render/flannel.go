@@ -31,7 +31,7 @@ func (m Machine) Flannel(nodeUID string) service.Service {
 		"--net-config-path=" + s.file("network.json", fmt.Sprintf(`{"Network": %q, "Backend": {"Type": %q}}`, m.Network.Pods, m.Network.Flannel)),
 		"--ip-masq=false", "--iptables-forward-rules=false", // see nodeRules
 	}
-	image := Image(m.Mirror, release.FlannelImage(s.Version))
+	image := m.Mirror.Image(release.FlannelImage(s.Version))
 	// The name follows the content. A kubelet starts no static pod until the last of that name has ended,
 	// which takes it two minutes if it has itself just started.
 	s.Files[staticPods+"/flannel.yaml"] = fmt.Sprintf(`apiVersion: v1

@@ -71,7 +71,7 @@ stringData: {token-id: %[1]q, token-secret: %q, usage-bootstrap-authentication: 
 		documents = append(documents, Quote(b))
 	}
 	return append(documents, strings.NewReplacer(
-		"$IMAGE", Quote(Image(n.Mirror, release.CoreDNSImage(n.Versions.CoreDNS))),
+		"$IMAGE", Quote(n.Mirror.Image(release.CoreDNSImage(n.Versions.CoreDNS))),
 		"$REPLICAS", fmt.Sprint(dnsReplicas), "$DOMAIN", n.Network.Domain, "$ADDRESS", n.Network.DNSAddress().String(),
 		// It reads the API's authority once, so each stage of a rotation starts it again.
 		"$AUTHORITY", Quote(spec.Digest([]byte(n.Keys.Kubernetes.Trust + n.Keys.Kubernetes.Certificate))[:16]),

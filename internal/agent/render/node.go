@@ -66,7 +66,7 @@ func (m Machine) Runtime() []service.Service {
 [plugins."io.containerd.cri.v1.runtime".containerd.runtimes.runc]
   runtime_type = "io.containerd.runc.v2"
   options = { SystemdCgroup = true }
-`, Image(m.Mirror, release.PauseImage), m.Host.Container, install.Dir(plugins)))
+`, m.Mirror.Image(release.PauseImage), m.Host.Container, install.Dir(plugins)))
 
 	return []service.Service{s.flags(map[string]string{"config": config}), {
 		Name: "slipway-proxy", Version: fmt.Sprintf("%.12s", m.Agent), Command: []string{spec.AgentPath, "proxy"},

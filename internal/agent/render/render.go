@@ -88,9 +88,6 @@ func Quote(v any) string {
 	return string(data)
 }
 
-// Image returns the name under which one of Slipway's own images is pulled.
-func Image(mirror spec.Mirror, upstream string) string { return mirror.Image(upstream) }
-
 // Artifacts returns all that the services need installed.
 func Artifacts(services ...service.Service) []release.Artifact {
 	var all []release.Artifact
