@@ -17,19 +17,8 @@ var anywhere = netip.MustParsePrefix("0.0.0.0/0")
 func Flows(s *Settings) []Flow {
 	const tcp, udp = firewall.TCP, firewall.UDP
 	const machines, nodes, etcd, controlPlane = firewall.Machines, firewall.Nodes, firewall.Etcd, firewall.ControlPlane
-	var flows []Flow
-	between := func(from, to FirewallGroup, protocol firewall.Protocol, first, last int, why string) {
-		flows = append(flows, Flow{From: from, To: to, Protocol: protocol, FirstPort: first, LastPort: last, Why: why})
-	}
-	from := func(ranges []netip.Prefix, to FirewallGroup, protocol firewall.Protocol, first, last int, why string) {
-		seen := map[netip.Prefix]bool{}
-		for _, r := range ranges {
-			if !seen[r] {
-				flows = append(flows, Flow{Range: r, To: to, Protocol: protocol, FirstPort: first, LastPort: last, Why: why})
-			}
-			seen[r] = true
-		}
-	}
+	var flows firewall.Flows
+	between, from := flows.Between, flows.From
 	port, network := s.API.Port, []netip.Prefix{s.Network.CIDR}
 
 	people := s.API.AllowFrom

@@ -1,7 +1,10 @@
 // Package firewall defines a flow of the firewall table and renders flows for nftables.
 package firewall
 
-import "net/netip"
+import (
+	"net/netip"
+	"slices"
+)
 
 // Group is a set of machines that the firewall treats alike.
 type Group string
@@ -49,4 +52,21 @@ type Flow struct {
 	FirstPort int    `json:"firstPort,omitempty"`
 	LastPort  int    `json:"lastPort,omitempty"`
 	Why       string `json:"why"`
+}
+
+// Flows is a firewall table that is being written.
+type Flows []Flow
+
+// Between adds a flow from one group to another.
+func (f *Flows) Between(from, to Group, protocol Protocol, first, last int, why string) {
+	*f = append(*f, Flow{From: from, To: to, Protocol: protocol, FirstPort: first, LastPort: last, Why: why})
+}
+
+// From adds a flow for each different range.
+func (f *Flows) From(ranges []netip.Prefix, to Group, protocol Protocol, first, last int, why string) {
+	for i, r := range ranges {
+		if !slices.Contains(ranges[:i], r) {
+			*f = append(*f, Flow{Range: r, To: to, Protocol: protocol, FirstPort: first, LastPort: last, Why: why})
+		}
+	}
 }

@@ -19,18 +19,12 @@ var (
 )
 
 // Flows returns the firewall table. The cluster adds the rules of its routers' balancer itself.
-func (plan *Plan) Flows() (flows []components.Flow) {
+func (plan *Plan) Flows() []components.Flow {
+	var flows firewall.Flows
 	const tcp, udp, esp = firewall.TCP, firewall.UDP, firewall.Protocol("50")
 	const nodes, masters, inner = firewall.Nodes, firewall.ControlPlane, aws.InternalBalancer
 	s, network := plan.Settings, []netip.Prefix{plan.Settings.Network.CIDR}
-	between := func(from, to components.FirewallGroup, protocol firewall.Protocol, first, last int, why string) {
-		flows = append(flows, components.Flow{From: from, To: to, Protocol: protocol, FirstPort: first, LastPort: last, Why: why})
-	}
-	from := func(ranges []netip.Prefix, to components.FirewallGroup, protocol firewall.Protocol, first, last int, why string) {
-		for _, r := range distinct(ranges) {
-			flows = append(flows, components.Flow{Range: r, To: to, Protocol: protocol, FirstPort: first, LastPort: last, Why: why})
-		}
-	}
+	between, from := flows.Between, flows.From
 	if plan.public() {
 		from(s.API.AllowFrom, firewall.Balancer, tcp, apiPort, apiPort, "API for people")
 		between(firewall.Balancer, masters, tcp, apiPort, apiPort, "API through the public balancer")
