@@ -98,7 +98,7 @@ func (c *Cloud) Network(ctx *pulumi.Context, name string, opts ...pulumi.Resourc
 	s := c.settings
 	inputs := resource.LocalNetwork{Range: s.Network.CIDR, WayOut: !s.Network.Airgapped, Versions: s.Release()}
 	if s.Mirror.Files != "" {
-		inputs.Versions, inputs.OwnMirror = release.Defaults, true
+		inputs.Versions = release.Defaults
 		inputs.Versions.Flannel, inputs.Versions.CoreDNS = s.Release().Flannel, s.Release().CoreDNS
 	}
 	network, err := c.register(ctx, resource.LocalNetworkToken, name, inputs, opts)

@@ -45,7 +45,7 @@ func (k *Kit) Mirror(ctx context.Context, v release.Versions) (string, error) {
 }
 
 // Programs returns a directory with the programs of these versions where the agent would install them,
-// to be used read-only as a layer of machines' roots.
+// for machines that have no agent.
 func (k *Kit) Programs(ctx context.Context, v release.Versions) (string, error) {
 	files := map[string]string{}
 	for _, a := range v.Artifacts(runtime.GOARCH) {

@@ -78,13 +78,7 @@ var localNetwork = onSite(func(ctx context.Context, c call, site host.Site, in r
 	if err := errors.Join(err, selfErr); err != nil {
 		return nil, err
 	}
-	network := host.Network{Range: in.Range, WayOut: in.WayOut, Mirror: mirror}
-	if !in.OwnMirror {
-		if network.Programs, err = k.Programs(ctx, in.Versions); err != nil {
-			return nil, err
-		}
-	}
-	return nil, site.StartNetwork(ctx, network, self, GatewayArgument, string(site))
+	return nil, site.StartNetwork(ctx, host.Network{Range: in.Range, WayOut: in.WayOut, Mirror: mirror}, self, GatewayArgument, string(site))
 }, func(site host.Site, _ resource.LocalNetwork) bool { return site.NetworkRunning() },
 	func(ctx context.Context, site host.Site, _ resource.LocalNetwork) error { return site.StopNetwork(ctx) })
 

@@ -142,8 +142,6 @@ type LocalNetwork struct {
 	Range    netip.Prefix     `json:"range"`
 	WayOut   bool             `json:"wayOut"`
 	Versions release.Versions `json:"versions"`
-	// OwnMirror says that machines get their programs from the user's mirror, and none from the kit.
-	OwnMirror bool `json:"ownMirror,omitempty"`
 }
 
 // LocalFirewall is the firewall table, enforced on the bridge.

@@ -26,6 +26,7 @@ func everything(verb string) string {
 const (
 	untouched = ""
 	fixed     = "refused: cannot change"
+	foreign   = "refused: cannot honour"
 	// Every run tries the changes that start with this, and a thorough one all.
 	always = "!"
 )
@@ -69,7 +70,7 @@ var changes = map[string]string{
 	"!etcd.size: large": inTurn("restart", "etcd"), "etcd.size: t4g.medium": inTurn("replace", "etcd"),
 	"etcd.image: ami-0123456789abcdef0": inTurn("replace", "etcd"), "etcd.diskGiB: 50": inTurn("replace", "etcd"),
 	"etcd.diskType: gp2": inTurn("adjust", "etcd"), "etcd.diskIops: 4000": inTurn("adjust", "etcd"),
-	"etcd.cpus: 4": "refused: cannot honour", "etcd.memoryGiB: 4": "refused: cannot honour", "etcd.firstAddress: 10.0.0.100": fixed,
+	"etcd.cpus: 4": foreign, "etcd.memoryGiB: 4": foreign, "etcd.firstAddress: 10.0.0.100": fixed,
 	"!etcd.volumeGiB: 50": untouched, "etcd.flags: {log-level: debug}": untouched, "etcd.restoreFrom: 1.db": untouched,
 	"etcd.snapshots.every: 2h": untouched, "etcd.snapshots.keepDays: 30": untouched,
 
@@ -77,7 +78,7 @@ var changes = map[string]string{
 	"controlPlane.size: large": inTurn("restart", "control-plane"), "!controlPlane.image: null": inTurn("replace", "control-plane"),
 	"controlPlane.diskGiB: 30": inTurn("replace", "control-plane"), "controlPlane.diskIops: 4000": inTurn("adjust", "control-plane"),
 	"controlPlane.diskType: io2; controlPlane: {diskIops: 4000}": inTurn("adjust", "control-plane"),
-	"controlPlane.cpus: 4": "refused: cannot honour", "controlPlane.memoryGiB: 4": "refused: cannot honour", "controlPlane.firstAddress: 10.0.0.100": fixed,
+	"controlPlane.cpus: 4": foreign, "controlPlane.memoryGiB: 4": foreign, "controlPlane.firstAddress: 10.0.0.100": fixed,
 
 	"!nodePools.general.count: 1": "adjust general", "!nodePools.fixed.count: 1": "delete fixed-1", "nodePools.edge.count: 2": "create edge-1",
 	"nodePools.general: null": "delete general", "nodePools.gpu: {count: 1}": "create gpu",
@@ -85,7 +86,7 @@ var changes = map[string]string{
 	"!nodePools.general.size: small": "roll general", "nodePools.fixed.size: large": "restart fixed-0 > restart fixed-1",
 	"nodePools.general.image: ami-0123456789abcdef0": "roll general", "nodePools.general.spot: true": "roll general",
 	"nodePools.general.diskGiB: 50": "roll general", "nodePools.general.diskType: gp2": "roll general", "nodePools.general.diskIops: 4000": "roll general",
-	"nodePools.general.cpus: 4": "refused: cannot honour", "nodePools.general.memoryGiB: 4": "refused: cannot honour",
+	"nodePools.general.cpus: 4": foreign, "nodePools.general.memoryGiB: 4": foreign,
 	"nodePools.general.labels: {a: b}": untouched, "nodePools.general.taints: ['a:NoSchedule']": untouched, "nodePools.general.maxUnavailable: 2": "adjust general",
 	"nodePools.general.fixedAddresses: true; nodePools: {general: {firstAddress: 10.0.0.50}}": fixed,
 	"nodePools.fixed.firstAddress: 10.0.0.50":                                                 "replace fixed-0 > replace fixed-1",
@@ -98,6 +99,18 @@ var changes = map[string]string{
 	"aws.copyImages: true": everything("replace"), "aws.images: {unused: {eu-west-1: ami-0123456789abcdef0}}": untouched,
 	"aws.sourceDestCheck: false; nodePools: {general: null}": inTurn("adjust", "etcd") + " > " + inTurn("adjust", "control-plane") +
 		" > adjust edge-0, adjust fixed-0 > adjust fixed-1 > delete general",
+
+	"!addons: {ingress: {}, storage: {}, dashboard: {}, metrics: {}, gpu: {}, networkPolicy: {}}":                   untouched,
+	"!distribution: okd; etcd: null, kubernetes: null, controlPlane: null, nodePools: null, api: {access: private}": "refused: cannot change", "!openshift: {image: ami-0123456789abcdef0}": "refused: it needs slipway:distribution",
+
+	"!oci: {tenancyId: t}": foreign, "!xen: {pool: p}": foreign, "!api.address: 10.0.0.9": foreign,
+	"!network.gateway: 10.0.0.1": foreign, "!network.nameservers: [10.0.0.2]": foreign, "!etcd.snapshots.bucket: {name: b}": foreign,
+	"!dns.server: 10.0.0.2": foreign, "!dns.keyName: k": foreign, "!dns.keySecret: c2VjcmV0": foreign,
+	"!dns.keyAlgorithm: hmac-sha512": foreign, "!dns.ttlSeconds: 60": foreign,
+	"!ssh.user: u": foreign, "!ssh.port: 2222": foreign, "!ssh.privateKey: k": foreign,
+	"!ssh.bastion: {address: b}": foreign, "!ssh.machines: {general-0: {address: 10.0.0.9}}": foreign,
+	"!etcd.architecture: arm64": foreign, "!controlPlane.architecture: arm64": foreign, "!nodePools.general.architecture: arm64": foreign,
+	"!nodePools.general.dhcp: 10.0.9.0/24": foreign, "!nodePools.general.disks: {ssd: {sizeGiB: 10}}": foreign,
 }
 
 // parse returns a change's key, and the change with that key nested.

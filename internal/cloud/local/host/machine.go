@@ -24,8 +24,6 @@ type Machine struct {
 	resource.LocalShape
 	// Base is the read-only root that the machine was made from. A newer kit changes no machine.
 	Base string `json:"base"`
-	// Programs is the network's layer of that time. Machines that run the same files share their memory.
-	Programs string `json:"programs,omitempty"`
 	// Identity is what the gateway knows the machine by.
 	Identity string `json:"identity"`
 }
@@ -90,11 +88,10 @@ func (s Site) Ensure(ctx context.Context, r Request) (Machine, error) {
 		return m, err
 	}
 	if blank {
-		n, err := s.network()
-		if err := errors.Join(err, s.wipe(r.Name)); err != nil {
+		if err := s.wipe(r.Name); err != nil {
 			return m, err
 		}
-		m = Machine{Base: r.Base, Programs: n.Programs, Identity: r.Name + ":" + rand.Text(), Machine: spec.Machine{
+		m = Machine{Base: r.Base, Identity: r.Name + ":" + rand.Text(), Machine: spec.Machine{
 			Name: r.Name, ID: r.Name + "." + strings.ToLower(rand.Text()[:8]), Principal: r.Name, Address: r.Address,
 		}}
 	}

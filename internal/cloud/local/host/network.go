@@ -25,8 +25,6 @@ type Network struct {
 	WayOut bool         `json:"wayOut"`
 	// Mirror is the directory that the gateway serves.
 	Mirror string `json:"mirror"`
-	// Programs is a layer that new machines get over their root, if it is set.
-	Programs string `json:"programs,omitempty"`
 }
 
 func (n Network) gateway() netip.Addr { return spec.Host(n.Range, 1) }

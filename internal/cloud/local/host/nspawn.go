@@ -83,13 +83,9 @@ func (s Site) Boot(ctx context.Context, m Machine, namespace string, extra ...st
 		filepath.Join(dir, "etcd"): spec.EtcdVolumePath,
 	}
 	err = errors.Join(err, os.MkdirAll(disk+"/work", 0o700), os.MkdirAll(disk+"/root", 0o700))
-	layers := m.Base
-	if exists(m.Programs) { // without it the agent downloads them
-		layers = m.Programs + ":" + m.Base
-	}
 	args := []string{
 		"unshare", "--mount", "sh", "-ec", `mount -t overlay -o "$1" overlay "$2"; mount --make-rshared /; shift 2; exec "$@"`, "sh",
-		fmt.Sprintf("lowerdir=%s,upperdir=%s/upper,workdir=%[2]s/work", layers, disk), disk + "/root",
+		fmt.Sprintf("lowerdir=%s,upperdir=%s/upper,workdir=%[2]s/work", m.Base, disk), disk + "/root",
 		"systemd-nspawn", "--boot", "--directory=" + disk + "/root", "--machine=" + m.Name + "." + Link(s.ID()),
 		"--register=no", "--keep-unit", "--network-namespace-path=" + namespace,
 		"--resolv-conf=off", "--timezone=off", "--link-journal=no", "--console=pipe",
