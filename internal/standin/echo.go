@@ -2,9 +2,11 @@ package standin
 
 import (
 	"context"
+	"maps"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/slipway/slipway/internal/plugin"
 )
@@ -27,6 +29,13 @@ func (*Base) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginIn
 
 type echo struct{ Base }
 
+// withStatus adds the one output that the program reads. Without it, every preview would take it for unknown.
+func withStatus(inputs *structpb.Struct) *structpb.Struct {
+	fields := map[string]*structpb.Value{"status": structpb.NewStructValue(&structpb.Struct{})}
+	maps.Copy(fields, inputs.GetFields())
+	return &structpb.Struct{Fields: fields}
+}
+
 func (*echo) Configure(context.Context, *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
 	return &pulumirpc.ConfigureResponse{AcceptSecrets: true}, nil
 }
@@ -41,7 +50,7 @@ func (*echo) Diff(context.Context, *pulumirpc.DiffRequest) (*pulumirpc.DiffRespo
 }
 
 func (*echo) Create(_ context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
-	return &pulumirpc.CreateResponse{Id: "not-installed", Properties: req.GetProperties()}, nil
+	return &pulumirpc.CreateResponse{Id: "not-installed", Properties: withStatus(req.GetProperties())}, nil
 }
 
 func (*echo) Read(_ context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
@@ -49,7 +58,7 @@ func (*echo) Read(_ context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.Rea
 }
 
 func (*echo) Update(_ context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
-	return &pulumirpc.UpdateResponse{Properties: req.GetNews()}, nil
+	return &pulumirpc.UpdateResponse{Properties: withStatus(req.GetNews())}, nil
 }
 
 func (*echo) Delete(context.Context, *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
