@@ -45,18 +45,6 @@ func (k *Kit) Tool(ctx context.Context, name string) (string, error) {
 	return k.program(ctx, src, name)
 }
 
-// CurrentPulumiVersion is that of the SDK. The kit's own CLI is older, because it need not be compiled.
-const CurrentPulumiVersion = "3.277.0"
-
-// CurrentPulumi returns the path of the CLI of that version.
-func (k *Kit) CurrentPulumi(ctx context.Context) (string, error) {
-	return k.program(ctx, goBuild{
-		name: "pulumi", version: CurrentPulumiVersion, pinned: "pulumi", modules: []string{"github.com/pulumi/pulumi/pkg/v3"},
-		programs: map[string]string{"pulumi": "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi"},
-		stamp:    "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v" + CurrentPulumiVersion,
-	}, "pulumi")
-}
-
 func (k *Kit) program(ctx context.Context, src source, name string) (string, error) {
 	dir, err := k.ensure(ctx, src.step(k))
 	if err != nil {

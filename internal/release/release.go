@@ -34,7 +34,7 @@ var Defaults = Versions{
 var KitKubernetes = append([]string{"1.33.4", "1.34.0", "1.34.3"}, BuiltKubernetes...)
 
 // BuiltKubernetes lists those of them that it must compile, which takes long.
-var BuiltKubernetes = []string{"1.36.3", "1.37.2"}
+var BuiltKubernetes = []string{"1.36.3"}
 
 // PauseImage is the sandbox image of every pod.
 const PauseImage = "registry.k8s.io/pause:3.10"

@@ -120,7 +120,7 @@ func (s Scratch) install(ctx context.Context) error {
 		tasks.Go(func() error { return bring(ctx, k, tool, filepath.Join(dir, tool)) })
 	}
 	launch := "#!/bin/sh\ncd " + quote(root) + " && SLIPWAY_CACHE=" + quote(k.Dir()) + " exec " + quote(filepath.Join(project, "programs", "pulumi-resource-slipway"))
-	settings := "name: slipway\nruntime: {name: go, options: {binary: programs/" + program + "}}\nplugins:\n  languages: [{name: go, path: plugins}]\n  providers:\n  - {name: slipway, path: plugins}\n"
+	settings := "name: slipway\nruntime: {name: go, options: {binary: programs/" + program + "}}\nplugins:\n  providers:\n  - {name: slipway, path: plugins}\n"
 	for _, pkg := range s.Standins {
 		settings += "  - {name: " + pkg + ", path: plugins}\n"
 		tasks.Go(func() error {
@@ -139,13 +139,12 @@ func (s Scratch) install(ctx context.Context) error {
 }
 
 // The user's own passphrase is honoured, since the secrets in a stack file need it.
-// SLIPWAY_PULUMI names another CLI than the kit's.
 const wrapper = `#!/bin/sh
 cd %s || exit
 export PULUMI_BACKEND_URL=%s PULUMI_HOME="$PWD/home" PULUMI_SKIP_UPDATE_CHECK=true
 export PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true PULUMI_IGNORE_AMBIENT_PLUGINS=true CHECKPOINT_DISABLE=1
 [ -n "${PULUMI_CONFIG_PASSPHRASE+set}" ] || export PULUMI_CONFIG_PASSPHRASE_FILE="${PULUMI_CONFIG_PASSPHRASE_FILE:-$PWD/passphrase}"
-exec "${SLIPWAY_PULUMI:-plugins/pulumi}" "$@"
+exec plugins/pulumi "$@"
 `
 
 // programName is what go build calls the program, which may be that of another module that uses Slipway.

@@ -1,30 +1,17 @@
 //go:build e2e
 
-// Package current_test runs the Kubernetes releases that must be compiled, under the current Pulumi CLI.
+// Package current_test runs the Kubernetes releases that must be compiled.
 package current_test
 
 import (
-	"context"
-	"log"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/slipway/slipway/internal/kit"
 	"github.com/slipway/slipway/internal/release"
 	h "github.com/slipway/slipway/test/harness"
 )
 
-var pulumi string
-
 func TestMain(m *testing.M) {
-	k, err := kit.Open(os.Stderr)
-	if err == nil {
-		pulumi, err = k.CurrentPulumi(context.Background())
-	}
-	if err != nil {
-		log.Fatal(err)
-	}
 	var built []release.Versions
 	for _, version := range release.BuiltKubernetes {
 		built = append(built, release.Defaults)
@@ -37,9 +24,7 @@ func TestVersions(t *testing.T) {
 	for _, version := range release.BuiltKubernetes {
 		t.Run(version, func(t *testing.T) {
 			s := h.NewStack(t, "v"+strings.ReplaceAll(version, ".", "-"))
-			s.Env = []string{"SLIPWAY_PULUMI=" + pulumi}
 			s.Set(t, "kubernetes", "{version: "+version+"}", "nodePools", "{general: {count: 2}}").Up(t)
-			h.Contains(t, s.Pulumi(t, "stack", "export"), `"version": "v`+kit.CurrentPulumiVersion+`"`)
 			for _, node := range s.Nodes(t, append(h.Names("control-plane", 3), h.Names("general", 2)...)...) {
 				h.Contains(t, node.Status.NodeInfo.KubeletVersion, "v"+version)
 			}
