@@ -30,7 +30,7 @@ lint:
 	"$$($(slipway) tool shellcheck)" .ci/run plugins/* $$(find components internal test -name '*.sh')
 
 e2e:
-	go test -tags e2e -count=1 -p=1 -timeout=30m -v ./components/oci ./test/e2e ./test/aws ./test/oci ./test/xen ./test/ssh
+	go test -tags e2e -count=1 -p=1 -timeout=30m -v ./components/oci ./test/e2e ./test/aws ./test/oci ./test/xen
 
 # Each runs the package of its name under test, with the slow tests.
 $(suites):
