@@ -24,7 +24,7 @@ func try(t *testing.T, changes string, prepare ...func(*xen.Pool, *mock.Run)) (*
 	for _, f := range prepare {
 		f(pool, r)
 	}
-	err = r.Try("lab", mock.Example(t, "xen", changes))
+	err := r.Try("lab", mock.Example(t, "xen", changes))
 	for _, made := range r.Resources {
 		if !strings.HasPrefix(made.Type, xo.Package+":") {
 			continue
