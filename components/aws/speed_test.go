@@ -17,7 +17,7 @@ const (
 // creationSeconds are those of docs/performance.md.
 var creationSeconds = map[string]int{
 	"aws:ec2/vpc:Vpc": 4, nat: 103, "aws:lb/loadBalancer:LoadBalancer": 157, "aws:ec2/vpcEndpoint:VpcEndpoint": 6,
-	"aws:ebs/volume:Volume": 11, instance: 16, attachment: 22, "aws:route53/record:Record": 35,
+	"aws:ebs/volume:Volume": 11, instance: 16, attachment: 22,
 }
 
 func created(t testing.TB, changes string) account {

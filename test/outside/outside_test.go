@@ -29,11 +29,14 @@ func TestFromOutside(t *testing.T) {
 	template, fromGit, fromArchive, program, up := blocks[0], blocks[1], blocks[2], blocks[3], blocks[4]
 
 	repository, modules := t.TempDir(), h.Must(command.Run(t.Context(), "go", "env", "GOMODCACHE"))(t)
-	pulumi := h.Must(h.Must(kit.Open(os.Stderr))(t).Tool(t.Context(), "pulumi"))(t)
+	path := os.Getenv("PATH")
+	for _, tool := range []string{"pulumi", "pulumi-language-go"} {
+		path += ":" + filepath.Dir(h.Must(h.Must(kit.Open(os.Stderr))(t).Tool(t.Context(), tool))(t))
+	}
 	run := func(t *testing.T, dir, script string) string {
 		return h.Must(command.Run(t.Context(), "env", "-C", dir, "GOPROXY=file://"+modules+"/cache/download", "GOSUMDB=off", "GOPRIVATE="+spec.Module,
 			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+spec.Module,
-			"PULUMI_HOME="+t.TempDir(), "PULUMI_SKIP_UPDATE_CHECK=true", "PATH="+os.Getenv("PATH")+":"+filepath.Dir(pulumi), "STACK=dev",
+			"PULUMI_HOME="+t.TempDir(), "PULUMI_SKIP_UPDATE_CHECK=true", "PATH="+path, "STACK=dev",
 			"sh", "-ec", script))(t)
 	}
 	run(t, repository, `tar -C `+h.Checkout+` -c --exclude=.slipway --exclude=.app . | tar -x

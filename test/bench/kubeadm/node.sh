@@ -6,6 +6,8 @@ kubeadm=/bench/kubeadm-${KUBERNETES:-}
 
 case $1 in
 start)
+	# The kubelet looks its own name up for every pod, and would wait ten seconds for a name server that is not there.
+	echo "$(ip -4 -brief address show eth0 | sed 's|.* \([0-9.]*\)/.*|\1|') $(uname -n)" >>/etc/hosts
 	sysctl -qw net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1
 	nft 'table ip pods { chain out { type nat hook postrouting priority 110; ip saddr 10.128.0.0/11 ip daddr != 10.128.0.0/11 masquerade; }; }'
 	mkdir -p /run/flannel /etc/cni/net.d
