@@ -77,6 +77,9 @@ func BenchmarkClusters(b *testing.B) {
 		if ours := median(c.Slipway); ours > 0 {
 			c.Ratio = median(c.Kubeadm) / ours
 		}
+		if len(c.Slipway)+len(c.Kubeadm) == 0 {
+			return c // -bench has left it out
+		}
 		fmt.Printf("%s: Slipway %.1f s %.1f, kubeadm %.1f s %.1f: %.2f times as fast\n", name, median(c.Slipway), c.Slipway, median(c.Kubeadm), c.Kubeadm, c.Ratio)
 		f.Jobs[name] = c
 		return c
